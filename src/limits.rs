@@ -1,0 +1,62 @@
+//! The limits on size, count and nesting, each set above what real apps and mailboxes need.
+
+use std::fmt;
+
+const MIB: u64 = 1 << 20;
+
+/// A bound on hostile input. Passing one refuses the item and never the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Limit {
+    /// What is bounded, as the user reads it in `unread`.
+    pub name: &'static str,
+    /// The largest value that is accepted.
+    pub most: u64,
+}
+
+/// An input went past a [`Limit`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("over the limit on {0}")]
+pub struct LimitExceeded(pub Limit);
+
+impl Limit {
+    /// Accepts a value up to the limit.
+    pub fn check(self, value: u64) -> Result<(), LimitExceeded> {
+        if value <= self.most { Ok(()) } else { Err(LimitExceeded(self)) }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.most >= MIB && self.most.is_multiple_of(MIB) {
+            write!(f, "{} ({} MiB)", self.name, self.most / MIB)
+        } else {
+            write!(f, "{} ({})", self.name, self.most)
+        }
+    }
+}
+
+impl From<LimitExceeded> for std::io::Error {
+    fn from(error: LimitExceeded) -> Self {
+        Self::new(std::io::ErrorKind::FileTooLarge, error)
+    }
+}
+
+// Any item
+
+/// Containers and attachments inside one another.
+pub const NESTING: Limit = Limit { name: "nesting depth", most: 16 };
+
+// Apps
+
+/// One app or bundle. Google Play stops at 4 GB.
+pub const APP_SIZE: Limit = Limit { name: "app size", most: 4096 * MIB };
+
+// Mail
+
+/// One message with its attachments. Exchange stops at 150 MB.
+pub const MESSAGE_SIZE: Limit = Limit { name: "message size", most: 256 * MIB };
+
+// Containers
+
+/// Entries in one archive or app.
+pub const ARCHIVE_ENTRIES: Limit = Limit { name: "archive entries", most: 1_000_000 };

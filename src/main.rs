@@ -1,0 +1,3 @@
+//! The `cribble` program.
+
+fn main() {}

@@ -1,0 +1,279 @@
+//! The record: everything that a scan says about one item, and the summary that ends a scan.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the JSON record. Fields may be added within a version; none is removed or renamed.
+pub const SCHEMA: u32 = 1;
+
+/// What Cribble concludes about an item, from mildest to worst.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Read in full, and nothing speaks against it.
+    Benign,
+    /// Not read in full, and nothing in the part that was read speaks against it.
+    Unknown,
+    /// Worth a look, but the evidence does not settle it.
+    Suspicious,
+    /// Unwanted mail, with no evidence of deceit.
+    Spam,
+    /// Mail that deceives by its sender, a link or an attachment.
+    Phishing,
+    /// A harmful app, or mail that carries something harmful.
+    Malware,
+}
+
+impl Verdict {
+    /// The name used in every output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Benign => "benign",
+            Self::Unknown => "unknown",
+            Self::Suspicious => "suspicious",
+            Self::Spam => "spam",
+            Self::Phishing => "phishing",
+            Self::Malware => "malware",
+        }
+    }
+
+    /// Whether the item is `suspicious` or worse.
+    pub fn is_flagged(self) -> bool {
+        self >= Self::Suspicious
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The result for one app, one message, or one thing that could not be read.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The item's address, such as `inbox.mbox!12!app.apk`.
+    pub path: String,
+    /// The address of whatever holds the item.
+    pub parent: Option<String>,
+    /// `apk`, `dex`, `message`, the name of a container, or `file` when even that is not known.
+    pub kind: String,
+    /// The digest of the item's stored bytes, if all of them could be read.
+    pub sha256: Option<String>,
+    /// The conclusion.
+    pub verdict: Verdict,
+    /// Risk from 0 to 1, over models and rules together.
+    pub score: f64,
+    /// Whether the item and everything in it was read.
+    pub complete: bool,
+    /// What rules and indicator lists found, strongest first.
+    pub findings: Vec<Finding>,
+    /// What each model said. A model that abstains is absent.
+    pub models: Vec<ModelScore>,
+    /// What was not read, and why.
+    pub unread: Vec<Unread>,
+    /// Where the item lies in its mailbox or archive.
+    #[serde(default, skip_serializing_if = "Origin::is_empty")]
+    pub origin: Origin,
+    /// Present for an app or a DEX file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub apk: Option<ApkSummary>,
+    /// Present for a message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<MessageSummary>,
+}
+
+/// How much a finding weighs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Strength {
+    /// Context only.
+    Weak,
+    /// Needs a second, independent indicator.
+    Medium,
+    /// May raise a verdict alone.
+    Strong,
+}
+
+/// A rule or an indicator that matched.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// The rule's stable id.
+    pub id: String,
+    /// What was found, in a few words.
+    pub title: String,
+    /// How much it weighs.
+    pub strength: Strength,
+    /// The verdict that it points to: `spam`, `phishing` or `malware`, or `benign` for a sign of trust.
+    pub suggests: Verdict,
+    /// MITRE ATT&CK technique ids.
+    pub attack: Vec<String>,
+    /// The facts that matched.
+    pub evidence: Vec<String>,
+}
+
+/// One model's opinion of an item.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelScore {
+    /// The model's name.
+    pub name: String,
+    /// From 0 (benign) to 1.
+    pub score: f64,
+    /// The scores at which this model's opinion counts.
+    pub thresholds: Thresholds,
+    /// The features that moved the score most.
+    pub reasons: Vec<String>,
+}
+
+/// A model's two operating points, chosen on data left out of its training.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Thresholds {
+    /// From here the model doubts the item.
+    pub suspicious: f64,
+    /// From here the model condemns it.
+    pub malicious: f64,
+}
+
+/// Something that was not read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unread {
+    /// The part, such as `classes2.dex` or `body`.
+    pub what: String,
+    /// The cause.
+    pub why: String,
+}
+
+impl Unread {
+    /// Names a part and the cause.
+    pub fn new(what: impl Into<String>, why: impl fmt::Display) -> Self {
+        Self { what: what.into(), why: why.to_string() }
+    }
+}
+
+/// Where an item lies in its mailbox or archive.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    /// The byte offset in the parent, after decompression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u64>,
+    /// The mail folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    /// Gmail labels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    /// The mail program marks the message as deleted but still stores it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
+}
+
+impl Origin {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// The facts by which an analyst knows an app.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ApkSummary {
+    /// The package name.
+    pub package: Option<String>,
+    /// The name under the icon.
+    pub label: Option<String>,
+    /// `android:versionCode`.
+    pub version_code: Option<i64>,
+    /// `android:versionName`.
+    pub version_name: Option<String>,
+    /// The requested permissions.
+    pub permissions: Vec<String>,
+    /// SHA-256 of each signer's certificate, as the app claims it.
+    pub signers: Vec<String>,
+    /// The split APKs that were judged with the base.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub splits: Vec<String>,
+}
+
+/// The facts by which an analyst knows a message.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MessageSummary {
+    /// `Message-ID`.
+    pub id: Option<String>,
+    /// `From`, decoded.
+    pub from: Option<String>,
+    /// `Subject`, decoded.
+    pub subject: Option<String>,
+    /// `Date` in RFC 3339 form, or as written if it is no date.
+    pub date: Option<String>,
+    /// The names of the attachments.
+    pub attachments: Vec<String>,
+    /// The sender's address alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<String>,
+    /// Link targets, unwrapped. Listed for flagged messages only.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
+    /// SHA-256 of each attachment. Listed for flagged messages only.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachment_hashes: Vec<String>,
+    /// Near-identical messages share this id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub campaign: Option<String>,
+    /// What the rest of the mailbox says about the sender, such as `first-time sender`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<String>,
+    /// Damage that was worked around.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<String>,
+}
+
+/// The count of what a scan found. `found` always equals `judged + unread`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Summary {
+    /// Items, one for each record.
+    pub found: u64,
+    /// Items with a verdict other than `unknown`.
+    pub judged: u64,
+    /// Items whose verdict is `unknown`.
+    pub unread: u64,
+    /// Items, of any verdict, that were not read in full.
+    pub incomplete: u64,
+    /// Files of a kind that Cribble does not judge.
+    pub skipped: u64,
+    /// Items by verdict.
+    pub verdicts: BTreeMap<Verdict, u64>,
+    /// Items by kind.
+    pub kinds: BTreeMap<String, u64>,
+    /// The scan stopped before the end of its input.
+    pub interrupted: bool,
+}
+
+impl Summary {
+    /// Counts one record.
+    pub fn count(&mut self, record: &Record) {
+        let unknown = record.verdict == Verdict::Unknown;
+        self.found += 1;
+        self.judged += u64::from(!unknown);
+        self.unread += u64::from(unknown);
+        self.incomplete += u64::from(!record.complete);
+        *self.verdicts.entry(record.verdict).or_default() += 1;
+        *self.kinds.entry(record.kind.clone()).or_default() += 1;
+    }
+}

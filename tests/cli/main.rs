@@ -1,0 +1,1 @@
+//! Tests that drive the real program. They form one binary so that they link once.
