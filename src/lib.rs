@@ -4,4 +4,5 @@ pub mod blob;
 pub mod limits;
 pub mod mail;
 pub mod record;
+pub mod report;
 pub mod rules;

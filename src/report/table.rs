@@ -1,0 +1,98 @@
+//! The table for the terminal.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::text::{inert, printable, shorten};
+use super::{Options, Renderer, wording};
+use crate::record::{Record, Summary};
+
+/// The width of the verdict and score columns together.
+const MARGIN: usize = 19;
+/// A title is left out when less room than this remains beside the address.
+const SHORTEST_TITLE: usize = 12;
+/// A reason keeps this much room however narrow the terminal is.
+const SHORTEST_REASON: usize = 20;
+
+pub struct Table<W> {
+    out: W,
+    options: Options,
+    has_rows: bool,
+}
+
+impl<W: Write> Table<W> {
+    pub fn new(out: W, options: Options) -> Self {
+        Self { out, options, has_rows: false }
+    }
+
+    fn width(&self) -> usize {
+        self.options.width.unwrap_or(usize::MAX)
+    }
+
+    /// The address is never cut: it is what the user pastes into `explain`.
+    fn headline(&mut self, record: &Record) -> io::Result<()> {
+        let (colour, dim) = (self.options.verdict_style(record.verdict), self.options.dim());
+        let address = printable(&record.path);
+        write!(
+            self.out,
+            "{colour}{:10}{colour:#}  {:5.2}  {address}",
+            record.verdict, record.score
+        )?;
+        let room = self.width().saturating_sub(MARGIN + address.width() + 2);
+        match wording::title(record) {
+            Some(title) if room >= SHORTEST_TITLE && !title.is_empty() => {
+                writeln!(self.out, "  {dim}{}{dim:#}", shorten(&inert(&title), room))
+            }
+            _ => writeln!(self.out),
+        }
+    }
+
+    fn detail(&mut self, text: &str) -> io::Result<()> {
+        let room = self.width().saturating_sub(MARGIN).max(SHORTEST_REASON);
+        writeln!(self.out, "{:MARGIN$}{}", "", shorten(&inert(text), room))
+    }
+}
+
+impl<W: Write> Renderer for Table<W> {
+    fn item(&mut self, record: &Record) -> io::Result<()> {
+        let flagged = record.verdict.is_flagged();
+        if !(flagged || !record.complete || self.options.all) {
+            return Ok(());
+        }
+        if !std::mem::replace(&mut self.has_rows, true) {
+            let bold = self.options.bold();
+            writeln!(self.out, "{bold}VERDICT     SCORE  ITEM AND MAIN REASON{bold:#}")?;
+        }
+        self.headline(record)?;
+        let reason = wording::main_reason(record);
+        if !reason.is_empty() {
+            self.detail(&reason)?;
+        }
+        match record.unread.first() {
+            Some(unread) if flagged => self.detail(&wording::not_read(unread)),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        if self.has_rows {
+            writeln!(self.out)?;
+        }
+        let bold = self.options.bold();
+        writeln!(self.out, "{bold}{}{bold:#}", wording::coverage(summary))?;
+        let digits = wording::grouped(summary.found).len() + 2;
+        for (&verdict, &number) in summary.verdicts.iter().rev() {
+            let colour = self.options.verdict_style(verdict);
+            writeln!(
+                self.out,
+                "{:>digits$} {colour}{verdict}{colour:#}",
+                wording::grouped(number)
+            )?;
+        }
+        for caveat in wording::caveats(summary) {
+            writeln!(self.out, "{}", textwrap::fill(&caveat, self.width()))?;
+        }
+        self.out.flush()
+    }
+}

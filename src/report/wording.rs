@@ -1,0 +1,134 @@
+//! What every format says about a record, worded once.
+//!
+//! The results hold scanned text, which a renderer must still make safe to show.
+
+use crate::record::{Finding, ModelScore, Record, Strength, Summary, Unread, Verdict};
+
+/// Features quoted in a model's one-line reason.
+const QUOTED_FEATURES: usize = 3;
+
+/// The one thing that best accounts for a verdict.
+pub enum Reason<'a> {
+    Finding(&'a Finding),
+    Model(&'a ModelScore),
+    Unread(&'a Unread),
+    Nothing,
+}
+
+impl<'a> Reason<'a> {
+    pub fn of(record: &'a Record) -> Self {
+        let evidence = if record.verdict.is_flagged() {
+            strongest_evidence(record)
+        } else {
+            record.unread.first().map(Self::Unread).or_else(|| trust(record))
+        };
+        evidence.unwrap_or(Self::Nothing)
+    }
+}
+
+fn strongest_evidence(record: &Record) -> Option<Reason<'_>> {
+    let finding = |strength, agreeing: bool| {
+        let suits = |finding: &&Finding| {
+            finding.strength == strength
+                && finding.suggests.is_flagged()
+                && (!agreeing || finding.suggests == record.verdict)
+        };
+        record.findings.iter().find(suits).map(Reason::Finding)
+    };
+    let model = |alarmed: fn(&&ModelScore) -> bool| {
+        let models = record.models.iter().filter(alarmed);
+        models.max_by(|a, b| a.score.total_cmp(&b.score)).map(Reason::Model)
+    };
+    finding(Strength::Strong, true)
+        .or_else(|| finding(Strength::Strong, false))
+        .or_else(|| finding(Strength::Medium, true))
+        .or_else(|| model(|model| model.score >= model.thresholds.malicious))
+        .or_else(|| finding(Strength::Medium, false))
+        .or_else(|| model(|model| model.score >= model.thresholds.suspicious))
+        .or_else(|| finding(Strength::Weak, false))
+        .or_else(|| model(|_| true))
+}
+
+fn trust(record: &Record) -> Option<Reason<'_>> {
+    let trusts = |f: &&Finding| f.suggests == Verdict::Benign && f.strength > Strength::Weak;
+    record.findings.iter().find(trusts).map(Reason::Finding)
+}
+
+/// The main reason in a line. It is empty for a benign item about which there is nothing to say.
+pub fn main_reason(record: &Record) -> String {
+    match Reason::of(record) {
+        Reason::Finding(finding) => finding.title.clone(),
+        Reason::Model(model) => {
+            let opinion = format!("The {} model scores it {:.2}", model.name, model.score);
+            match &model.reasons[..model.reasons.len().min(QUOTED_FEATURES)] {
+                [] => opinion,
+                features => format!("{opinion} ({})", features.join(", ")),
+            }
+        }
+        Reason::Unread(unread) => not_read(unread),
+        Reason::Nothing => String::new(),
+    }
+}
+
+/// One gap in the reading, in a line.
+pub fn not_read(unread: &Unread) -> String {
+    format!("Not read: {} ({})", unread.what, unread.why)
+}
+
+/// The name by which a person knows the item: a subject, or an app's label and package.
+pub fn title(record: &Record) -> Option<String> {
+    let Some(apk) = &record.apk else {
+        return record.message.as_ref()?.subject.clone();
+    };
+    match (&apk.label, &apk.package) {
+        (Some(label), Some(package)) => Some(format!("{label} ({package})")),
+        (label, package) => label.clone().or_else(|| package.clone()),
+    }
+}
+
+/// A count with its noun, as in `1 item` and `12,000 items`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A number with thousands separators.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// What a scan covered, as in `14 items: 2 apps, 12 messages`.
+pub fn coverage(summary: &Summary) -> String {
+    let of = |kind| summary.kinds.get(kind).copied().unwrap_or(0);
+    let (apps, messages) = (of("apk"), of("message"));
+    let others = summary.found.saturating_sub(apps + messages);
+    let parts: Vec<String> = [(apps, "app"), (messages, "message"), (others, "other item")]
+        .into_iter()
+        .filter(|&(number, _)| number > 0)
+        .map(|(number, noun)| count(number, noun))
+        .collect();
+    match parts.as_slice() {
+        [] => "No apps or messages".to_owned(),
+        [only] if others == 0 => only.clone(),
+        [_] => count(others, "item"),
+        _ => format!("{}: {}", count(summary.found, "item"), parts.join(", ")),
+    }
+}
+
+/// What a scan did not cover, a sentence each.
+pub fn caveats(summary: &Summary) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if summary.interrupted {
+        caveats.push("The scan was interrupted, so these results are partial.".to_owned());
+    }
+    if summary.incomplete > 0 {
+        caveats.push(format!("{} could not be read in full.", count(summary.incomplete, "item")));
+    }
+    if summary.skipped > 0 {
+        let files = count(summary.skipped, "file");
+        caveats.push(format!("Skipped {files} of a kind that Cribble does not judge."));
+    }
+    caveats
+}
