@@ -1,6 +1,8 @@
 //! A static scanner for Android apps and mail.
 
 pub mod blob;
+pub mod container;
+pub mod identify;
 pub mod limits;
 pub mod mail;
 pub mod record;

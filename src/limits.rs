@@ -60,3 +60,14 @@ pub const MESSAGE_SIZE: Limit = Limit { name: "message size", most: 256 * MIB };
 
 /// Entries in one archive or app.
 pub const ARCHIVE_ENTRIES: Limit = Limit { name: "archive entries", most: 1_000_000 };
+/// How far an archive or a compressed stream may expand, beyond [`EXPANSION_ALLOWANCE`].
+/// Mail shrinks 2 to 30 times.
+pub const EXPANSION_RATIO: Limit = Limit { name: "expansion ratio", most: 200 };
+/// What any archive or compressed stream may expand to, however small it is.
+pub const EXPANSION_ALLOWANCE: u64 = 256 * MIB;
+/// A zip or PST that must be copied out of another archive to be read. Takeout stops at 50 GB.
+pub const SEEKABLE_SIZE: Limit = Limit { name: "nested archive size", most: 65_536 * MIB };
+/// What an xz stream may ask for. `xz -9` needs 65 MiB.
+pub const XZ_MEMORY: Limit = Limit { name: "xz decoder memory", most: 256 * MIB };
+/// How far past a separator `Content-Length` may carry an mbox message. Beyond, it is ignored.
+pub const CONTENT_LENGTH_REACH: Limit = Limit { name: "Content-Length reach", most: 32 * MIB };

@@ -1,0 +1,124 @@
+//! Decompresses gzip and xz streams, and bounds how far anything may expand.
+
+use std::cell::Cell;
+use std::io::{self, BufRead, BufReader, Read};
+use std::rc::Rc;
+
+use flate2::bufread::GzDecoder;
+use liblzma::bufread::XzDecoder;
+use liblzma::stream::{self, CONCATENATED, Stream};
+
+use super::ContainerError;
+use crate::identify::Kind;
+use crate::limits::{EXPANSION_ALLOWANCE, EXPANSION_RATIO, LimitExceeded, XZ_MEMORY};
+
+const INPUT_BUFFER: usize = 64 << 10;
+
+/// The content of a [`Kind::Gzip`] or [`Kind::Xz`] stream. Any other kind is passed through.
+///
+/// A stream that is cut off, damaged or expands too far gives its bytes up to that point, and
+/// then an error that names the cause.
+pub fn decompress<'a>(kind: Kind, reader: impl Read + 'a) -> Box<dyn Read + 'a> {
+    let consumed = Rc::new(Cell::new(0));
+    let input =
+        BufReader::with_capacity(INPUT_BUFFER, Counted { reader, count: Rc::clone(&consumed) });
+    let decoder: Box<dyn Read + 'a> = match kind {
+        Kind::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(input)))),
+        Kind::Xz => {
+            let stream = Stream::new_stream_decoder(XZ_MEMORY.most, CONCATENATED)
+                .expect("the flags are valid and nothing large is allocated yet");
+            Box::new(XzDecoder::new_stream(input, stream))
+        }
+        _ => return Box::new(input),
+    };
+    Box::new(Bounded { kind, decoder, consumed, produced: 0, failure: None })
+}
+
+/// Accepts `stored` bytes growing to `expanded`.
+pub(super) fn check_expansion(stored: u64, expanded: u64) -> Result<(), LimitExceeded> {
+    EXPANSION_RATIO.check(expanded.saturating_sub(EXPANSION_ALLOWANCE) / stored.max(1))
+}
+
+struct Counted<R> {
+    reader: R,
+    count: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.count.set(self.count.get() + count as u64);
+        Ok(count)
+    }
+}
+
+/// Every member of a gzip file. Unlike `MultiGzDecoder` it accepts the zeros that tar pads with.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            self.0 =
+                self.0.take().filter(|_| has_more).map(|done| GzDecoder::new(done.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// Moves past zero bytes, and says whether anything follows them.
+pub(super) fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let buffered = input.fill_buf()?;
+        let (len, zeros) = (buffered.len(), buffered.iter().take_while(|&&byte| byte == 0).count());
+        input.consume(zeros);
+        if zeros < len || len == 0 {
+            return Ok(len > 0);
+        }
+    }
+}
+
+struct Bounded<'a> {
+    kind: Kind,
+    decoder: Box<dyn Read + 'a>,
+    consumed: Rc<Cell<u64>>,
+    produced: u64,
+    /// Decoders report the end of the stream after an error, which would hide it from a later reader.
+    failure: Option<String>,
+}
+
+impl Bounded<'_> {
+    fn decode(&mut self, buffer: &mut [u8]) -> Result<usize, ContainerError> {
+        check_expansion(self.consumed.get(), self.produced)?;
+        let count = self.decoder.read(buffer).map_err(|error| {
+            let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
+            match (error.kind(), cause) {
+                (_, Some(stream::Error::MemLimit)) => LimitExceeded(XZ_MEMORY).into(),
+                (io::ErrorKind::UnexpectedEof, _) => ContainerError::CutOff(self.kind.name()),
+                (io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput, _) => {
+                    ContainerError::damaged(self.kind.name(), error)
+                }
+                _ => error.into(),
+            }
+        })?;
+        self.produced += count as u64;
+        Ok(count)
+    }
+}
+
+impl Read for Bounded<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let failure = match self.failure.take() {
+            Some(failure) => failure,
+            None => match self.decode(buffer) {
+                Ok(count) => return Ok(count),
+                Err(error) => error.to_string(),
+            },
+        };
+        Err(io::Error::other(self.failure.insert(failure).as_str()))
+    }
+}
