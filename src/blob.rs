@@ -113,10 +113,15 @@ impl Blob {
 
     /// The SHA-256 digest in lower-case hexadecimal.
     pub fn sha256(&self) -> io::Result<String> {
+        self.digest::<Sha256>()
+    }
+
+    /// A digest in lower-case hexadecimal.
+    pub fn digest<D: Digest>(&self) -> io::Result<String> {
         if let Store::Memory(_) = self.store {
-            return Ok(hex::encode(Sha256::digest(self.bytes()?)));
+            return Ok(hex::encode(D::digest(self.bytes()?)));
         }
-        let mut hasher = Sha256::new();
+        let mut hasher = D::new();
         let mut block = vec![0; self.len.min(HASH_BLOCK) as usize];
         let mut reader = self.reader();
         loop {

@@ -1,0 +1,91 @@
+//! What can be wrong with a rule file or a list.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+/// A rule file, indicator list or allow list cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum RuleError {
+    /// The file or folder cannot be read.
+    #[error("{}: {cause}", path.display())]
+    Unreadable {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file or folder holds nothing to use, which is never what the user meant.
+    #[error("{}: holds no {wanted}", path.display())]
+    Empty {
+        /// The file or folder.
+        path: PathBuf,
+        /// What it should hold.
+        wanted: &'static str,
+    },
+    /// The file has a mistake.
+    #[error("{file}:{line}: {mistake}")]
+    Invalid {
+        /// The file.
+        file: String,
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong there.
+        mistake: Mistake,
+    },
+}
+
+/// A mistake at one place in a rule file or list.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum Mistake {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("rule format {0} is newer than this program reads; upgrade Cribble")]
+    NewerFormat(u32),
+    #[error("unknown fact `{0}`; `cribble rules facts` lists them")]
+    UnknownFact(String),
+    #[error("unknown list `${0}`")]
+    UnknownList(String),
+    #[error("unknown rule `{0}`")]
+    UnknownRule(String),
+    #[error("`{0}` is defined twice")]
+    Duplicate(String),
+    #[error("`{0}` refers to itself")]
+    Cycle(String),
+    #[error("a condition needs exactly one of `fact`, `rule`, `all`, `any`, `not` and `of`")]
+    ConditionShape,
+    #[error(
+        "`is`, `contains`, `words`, `starts`, `ends` and `regex` go with `fact`, one at a time"
+    )]
+    TestShape,
+    #[error("`at_least` goes with `fact` or `of`, and lies between 1 and the number of choices")]
+    Count,
+    #[error("an empty list or value would match everything or nothing")]
+    EmptyValue,
+    #[error("{0}")]
+    Regex(regex::Error),
+    #[error("`{0}` is no ATT&CK technique id, such as T1636.004")]
+    AttackId(String),
+    #[error("`suggests` is `malware` or `benign`, or for mail also `spam` or `phishing`")]
+    Suggestion,
+    #[error("rule `{0}` does not match its example")]
+    ExampleMissed(String),
+    #[error("rule `{0}` matches its near miss")]
+    NearMissMatched(String),
+    #[error("`{0}` is no hash, package name, domain, link or mail address")]
+    NotAnIndicator(String),
+    #[error("`{0}` is no SHA-256 hash of a file or certificate")]
+    NotASha256(String),
+}
+
+impl Mistake {
+    pub(super) fn at(self, file: impl ToString, line: usize) -> RuleError {
+        RuleError::Invalid { file: file.to_string(), line, mistake: self }
+    }
+}
+
+pub(super) fn read_text(path: &Path) -> Result<String, RuleError> {
+    let bytes =
+        fs::read(path).map_err(|cause| RuleError::Unreadable { path: path.to_owned(), cause })?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}

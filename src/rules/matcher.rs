@@ -1,0 +1,227 @@
+//! Tests one item against a rule set and gathers the evidence.
+
+use std::ops::Range;
+
+use super::condition::{Condition, Test};
+use super::facts::Facts;
+use super::set::RuleSet;
+use crate::record::{Finding, Strength};
+
+/// Evidence lines for one test, unless its count needs more.
+const MATCHES_SHOWN: usize = 3;
+const EVIDENCE_LINES: usize = 16;
+/// A longer value is shown only around the match.
+const WHOLE_VALUE_BYTES: usize = 160;
+const CONTEXT_BYTES: usize = 30;
+
+/// [`Facts`] by position, so that one matcher serves apps, messages and the rules' own examples.
+pub(super) trait Subject {
+    fn values(&self, fact: usize, visit: &mut dyn FnMut(&[u8]));
+
+    fn has(&self, _fact: usize, _value: &str) -> Option<bool> {
+        None
+    }
+
+    fn place(&self, _fact: usize, _value: &str) -> Option<String> {
+        None
+    }
+}
+
+impl<F: Facts> Subject for F {
+    fn values(&self, fact: usize, visit: &mut dyn FnMut(&[u8])) {
+        Facts::values(self, F::FACTS[fact].key, visit);
+    }
+
+    fn has(&self, fact: usize, value: &str) -> Option<bool> {
+        Some(Facts::has(self, F::FACTS[fact].key, value))
+    }
+
+    fn place(&self, fact: usize, value: &str) -> Option<String> {
+        Facts::place(self, F::FACTS[fact].key, value)
+    }
+}
+
+pub(super) struct Matcher<'a> {
+    set: &'a RuleSet,
+    subject: &'a dyn Subject,
+    matched: Vec<Option<bool>>,
+    /// For each fact that has been searched, the first place of each phrase found.
+    phrases: Vec<Option<Vec<(usize, String)>>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(set: &'a RuleSet, subject: &'a dyn Subject) -> Self {
+        Self {
+            set,
+            subject,
+            matched: vec![None; set.rules.len()],
+            phrases: vec![None; set.facts.len()],
+        }
+    }
+
+    /// The rules that match, strongest first.
+    pub fn findings(mut self) -> Vec<Finding> {
+        let rules = &self.set.rules;
+        let matched: Vec<_> = (0..rules.len()).filter(|&rule| self.matches(rule)).collect();
+        // A rule that only makes up a stronger one is not a second, independent indicator.
+        let mut absorbed = Vec::new();
+        for &whole in &matched {
+            rules[whole].condition.each_rule(&mut |part| {
+                if rules[part].strength <= rules[whole].strength {
+                    absorbed.push(part);
+                }
+            });
+        }
+        let mut findings = Vec::with_capacity(matched.len());
+        for index in matched {
+            let rule = &rules[index];
+            let mut evidence = Vec::new();
+            self.gather(&rule.condition, &mut evidence);
+            findings.push(Finding {
+                id: rule.id.clone(),
+                title: rule.title.clone(),
+                strength: if absorbed.contains(&index) { Strength::Weak } else { rule.strength },
+                suggests: rule.suggests,
+                attack: rule.attack.clone(),
+                evidence,
+            });
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.strength));
+        findings
+    }
+
+    pub fn matches(&mut self, rule: usize) -> bool {
+        if let Some(known) = self.matched[rule] {
+            return known;
+        }
+        let holds = self.holds(&self.set.rules[rule].condition);
+        *self.matched[rule].insert(holds)
+    }
+
+    fn holds(&mut self, condition: &Condition) -> bool {
+        match condition {
+            Condition::Several { needed, of } => {
+                let mut missing = *needed;
+                for (tried, part) in of.iter().enumerate() {
+                    if missing == 0 || missing > of.len() - tried {
+                        break;
+                    }
+                    missing -= usize::from(self.holds(part));
+                }
+                missing == 0
+            }
+            Condition::Not(inner) => !self.holds(inner),
+            Condition::Rule(rule) => self.matches(*rule),
+            Condition::Fact { fact, test, needed } => {
+                self.passing(*fact, test, *needed).len() >= *needed
+            }
+        }
+    }
+
+    /// Adds the evidence for a condition that holds.
+    fn gather(&mut self, condition: &Condition, evidence: &mut Vec<String>) {
+        match condition {
+            Condition::Several { needed, of } => {
+                // Later choices were never needed and may be costly to work out.
+                let held: Vec<_> =
+                    of.iter().filter(|part| self.holds(part)).take(*needed).collect();
+                held.into_iter().for_each(|part| self.gather(part, evidence));
+            }
+            Condition::Not(_) => {}
+            Condition::Rule(rule) => self.gather(&self.set.rules[*rule].condition, evidence),
+            Condition::Fact { fact, test, needed } => {
+                let name = self.set.facts[*fact];
+                for value in self.passing(*fact, test, MATCHES_SHOWN.max(*needed)) {
+                    let line = match self.subject.place(*fact, &value) {
+                        Some(place) => format!("{name}: {value} ({place})"),
+                        None => format!("{name}: {value}"),
+                    };
+                    if evidence.len() < EVIDENCE_LINES && !evidence.contains(&line) {
+                        evidence.push(line);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Up to `most` distinct matches of a test.
+    fn passing(&mut self, fact: usize, test: &Test, most: usize) -> Vec<String> {
+        let subject = self.subject;
+        let mut found = Vec::new();
+        let mut add = |value: &[u8], span: Range<usize>| {
+            if found.len() < most {
+                let shown = excerpt(value, span);
+                if !found.contains(&shown) {
+                    found.push(shown);
+                }
+            }
+            found.len() < most
+        };
+        let mut add_values_that = |passes: &dyn Fn(&[u8]) -> bool| {
+            subject.values(fact, &mut |value| {
+                if passes(value) {
+                    add(value, 0..value.len());
+                }
+            });
+        };
+        match test {
+            Test::Present => add_values_that(&|_| true),
+            Test::Is(wanted) if subject.has(fact, &wanted[0]).is_some() => {
+                let has = |value: &&String| subject.has(fact, value) == Some(true);
+                return wanted.iter().filter(has).take(most).cloned().collect();
+            }
+            Test::Is(wanted) => add_values_that(&|value| {
+                wanted.binary_search_by(|one| one.as_bytes().cmp(value)).is_ok()
+            }),
+            Test::Starts(wanted) => {
+                add_values_that(&|value| {
+                    wanted.iter().any(|one| value.starts_with(one.as_bytes()))
+                });
+            }
+            Test::Ends(wanted) => {
+                add_values_that(&|value| wanted.iter().any(|one| value.ends_with(one.as_bytes())));
+            }
+            Test::Regex(regex) => {
+                let regex = regex.get().expect("`rules check` compiles every built-in pattern");
+                subject.values(fact, &mut |value| {
+                    regex.find_iter(value).all(|hit| add(value, hit.range()));
+                });
+            }
+            Test::Phrases(ids) => {
+                let hits = self.phrase_hits(fact).iter();
+                let wanted = hits.filter(|(id, _)| ids.binary_search(id).is_ok());
+                return wanted.take(most).map(|(_, shown)| shown.clone()).collect();
+            }
+        }
+        found
+    }
+
+    fn phrase_hits(&mut self, fact: usize) -> &[(usize, String)] {
+        let (subject, phrases) = (self.subject, &self.set.phrases[fact]);
+        self.phrases[fact].get_or_insert_with(|| {
+            let mut seen = vec![false; phrases.len()];
+            let mut hits = Vec::new();
+            subject.values(fact, &mut |value| {
+                phrases.search(value, |id, span| {
+                    if !std::mem::replace(&mut seen[id], true) {
+                        hits.push((id, excerpt(value, span)));
+                    }
+                });
+            });
+            hits
+        })
+    }
+}
+
+/// A short value whole, or else the match with a little of what surrounds it.
+fn excerpt(value: &[u8], span: Range<usize>) -> String {
+    if value.len() <= WHOLE_VALUE_BYTES {
+        return String::from_utf8_lossy(value).into_owned();
+    }
+    let start = span.start.saturating_sub(CONTEXT_BYTES);
+    let end = (span.end + CONTEXT_BYTES).min(start + WHOLE_VALUE_BYTES).min(value.len());
+    let text = String::from_utf8_lossy(&value[start..end]);
+    let (before, after) =
+        (if start > 0 { "…" } else { "" }, if end < value.len() { "…" } else { "" });
+    [before, text.trim_matches(char::REPLACEMENT_CHARACTER), after].concat()
+}
