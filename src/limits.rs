@@ -56,6 +56,18 @@ pub const APP_SIZE: Limit = Limit { name: "app size", most: 4096 * MIB };
 /// One message with its attachments. Exchange stops at 150 MB.
 pub const MESSAGE_SIZE: Limit = Limit { name: "message size", most: 256 * MIB };
 
+/// The headers that are read, such as `To`, of one message or part. Postfix allows each 100 kB.
+pub const HEADER_SIZE: Limit = Limit { name: "header size", most: MIB };
+
+/// MIME parts in one message, multiparts included.
+pub const MESSAGE_PARTS: Limit = Limit { name: "message parts", most: 10_000 };
+
+/// Distinct links in one message.
+pub const MESSAGE_LINKS: Limit = Limit { name: "links in a message", most: 20_000 };
+
+/// What is inflated, for one message, to see what its zipped files and documents do.
+pub const ATTACHMENT_INSPECTION: Limit = Limit { name: "zipped content inspected", most: 64 * MIB };
+
 // Containers
 
 /// Entries in one archive or app.

@@ -1,11 +1,14 @@
 //! What is known about one message.
 
 use bytes::Bytes;
+use serde::Serialize;
 
+use super::authentication::Authentication;
+use super::file::File;
 use crate::record::Unread;
 
 /// One message as its reader would see it. A fact that is missing or hidden is `None` or empty.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct MailFacts {
     /// `Message-ID`, without its angle brackets.
     pub id: Option<String>,
@@ -15,6 +18,8 @@ pub struct MailFacts {
     pub date: Option<String>,
     /// The first `From` mailbox.
     pub from: Option<Address>,
+    /// There is more than one `From` header, so programs disagree on the sender.
+    pub has_second_from: bool,
     /// The first `Reply-To` mailbox.
     pub reply_to: Option<Address>,
     /// `To` and `Cc`.
@@ -23,23 +28,39 @@ pub struct MailFacts {
     pub bounce_domain: Option<String>,
     /// The registrable domains that DKIM signatures claim.
     pub dkim_domains: Vec<String>,
+    /// What the receiving server recorded about the sender.
+    pub authentication: Authentication,
     /// The ids in `In-Reply-To` and `References`.
     pub references: Vec<String>,
     /// `List-Id` is present.
     pub has_list_id: bool,
     /// `List-Unsubscribe` is present.
     pub has_unsubscribe: bool,
+    /// `List-Post` or a like header shows that a discussion list passed the message on.
+    pub is_list_post: bool,
+    /// Gmail's labels. They belong to the record's origin and are no evidence.
+    pub labels: Vec<String>,
+    /// Thunderbird marks the message as deleted.
+    pub is_deleted: bool,
     /// The subject and the visible body, in lower case, with invisible characters removed,
     /// styled letters made plain and each run of white space made one space.
     pub text: String,
     /// How many characters of text the HTML hides from the reader.
     pub hidden_chars: usize,
+    /// The tricks that were undone to make `text` readable.
+    pub salt: Salt,
     /// The body that is shown is HTML.
     pub is_html: bool,
     /// How many images the HTML shows.
     pub images: usize,
+    /// The body holds a form with a field to type in.
+    pub has_form: bool,
+    /// The body holds a password field.
+    pub has_password_field: bool,
     /// The distinct links.
     pub links: Vec<Link>,
+    /// The addresses of `mailto:` links.
+    pub mailto: Vec<Address>,
     /// Every part that is not shown as the body.
     pub attachments: Vec<Attachment>,
     /// Damage that was worked around.
@@ -48,8 +69,19 @@ pub struct MailFacts {
     pub unread: Vec<Unread>,
 }
 
+/// Counts of characters that keep a filter from reading words that a person can read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Salt {
+    /// Invisible characters between two Latin letters.
+    pub invisible: usize,
+    /// Mathematical or enclosed letters in place of plain ones.
+    pub styled: usize,
+    /// Latin words that hold Cyrillic or Greek look-alike letters.
+    pub mixed_words: usize,
+}
+
 /// A mailbox from an address header.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Address {
     /// The display name, decoded.
     pub name: Option<String>,
@@ -59,26 +91,40 @@ pub struct Address {
     pub domain: Option<String>,
 }
 
+impl Address {
+    /// The part of the address after `@`.
+    pub fn host(&self) -> Option<&str> {
+        Some(self.address.as_deref()?.rsplit_once('@')?.1)
+    }
+}
+
 /// A link that the reader can follow.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Link {
     /// The target, with gateway wrappers removed.
     pub url: String,
     /// The target's host in lower case.
     pub host: Option<String>,
-    /// The registrable domain of the host.
+    /// The registrable domain of the host. An IP address has none.
     pub domain: Option<String>,
-    /// The text that the link shows.
+    /// The text that the link shows, normalised like [`MailFacts::text`]. Empty for a bare URL.
     pub text: String,
+    /// How the link hides where it leads, such as `numeric host`.
+    pub disguise: Option<&'static str>,
 }
 
 /// A part that is not shown as the body.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Attachment {
     /// The file name, decoded. Never use it as a path.
     pub name: Option<String>,
     /// The declared media type in lower case.
     pub media_type: String,
     /// The content, with its transfer encoding removed.
+    #[serde(skip)]
     pub content: Bytes,
+    /// The part is meant to be shown in the body, like a logo, or has no name to be saved under.
+    pub is_inline: bool,
+    /// What the attachment is, followed by each file in it if it is a zip archive.
+    pub files: Vec<File>,
 }

@@ -1,5 +1,114 @@
 //! Bytes to [`MailFacts`]: headers, visible text, links and attachments.
+//!
+//! Reading never fails. Damage that a mail program would work around is listed in
+//! [`MailFacts::repairs`], and what stays out of sight in [`MailFacts::unread`].
 
+pub(crate) mod address;
+pub(crate) mod authentication;
+mod body;
+mod campaign;
+pub(crate) mod domain;
+pub(crate) mod encoding;
 mod facts;
+mod file;
+mod gateway;
+pub(crate) mod header;
+mod html;
+pub(crate) mod link;
+mod mime;
+mod summary;
+pub(crate) mod text;
 
-pub use facts::{Address, Attachment, Link, MailFacts};
+use bytes::Bytes;
+
+pub use authentication::{Authentication, Outcome};
+pub use facts::{Address, Attachment, Link, MailFacts, Salt};
+pub use file::{File, FileKind};
+use header::{Field, Headers};
+
+use crate::limits::{HEADER_SIZE, LimitExceeded};
+use crate::record::{Origin, Unread};
+
+/// Reads one message in Internet Message Format.
+///
+/// An attached message stays an [`Attachment`], to be read on its own.
+///
+/// ```
+/// let facts = cribble::mail::read("Subject: Hello\n\nSee https://example.org/a.\n".into());
+/// assert_eq!(facts.links[0].url, "https://example.org/a");
+/// ```
+pub fn read(raw: Bytes) -> MailFacts {
+    let raw = header::with_line_feeds(&raw).map_or(raw, Bytes::from);
+    let headers = Headers::of_message(&raw);
+    let mut facts = envelope(&headers);
+    let parts = mime::leaves(&raw, headers, &mut facts);
+    body::read(&raw, &parts, &mut facts);
+    facts
+}
+
+/// Adds to `origin` what the mail program wrote into the message's headers.
+pub fn origin_headers(facts: &MailFacts, origin: &mut Origin) {
+    origin.labels.extend_from_slice(&facts.labels);
+    origin.deleted |= facts.is_deleted;
+}
+
+fn envelope(headers: &Headers<'_>) -> MailFacts {
+    /// `nsMsgMessageFlags::Expunged`.
+    const MOZILLA_DELETED: u32 = 0x0008;
+
+    let from = headers.addresses(Field::From).next();
+    let mozilla_status = headers.text(Field::MozillaStatus);
+    let mut references: Vec<_> = headers.ids(Field::References).collect();
+    let parent = headers.ids(Field::InReplyTo).next();
+    references.extend(parent.filter(|id| !references.contains(id)));
+    let mut dkim_domains: Vec<_> =
+        headers.all(Field::DkimSignature).filter_map(authentication::signing_domain).collect();
+    dkim_domains.sort_unstable();
+    dkim_domains.dedup();
+
+    MailFacts {
+        id: headers.ids(Field::MessageId).next(),
+        subject: headers.text(Field::Subject),
+        date: headers.text(Field::Date),
+        authentication: Authentication::of(headers, from.as_ref()),
+        from,
+        has_second_from: headers.all(Field::From).any(|it| Some(it) != headers.first(Field::From)),
+        reply_to: headers.addresses(Field::ReplyTo).next(),
+        recipients: headers.recipients().collect(),
+        bounce_domain: headers.addresses(Field::ReturnPath).next().and_then(|path| path.domain),
+        dkim_domains,
+        references,
+        has_list_id: headers.has(Field::ListId),
+        has_unsubscribe: headers.has(Field::ListUnsubscribe),
+        is_list_post: headers.has(Field::ListPost),
+        labels: headers.labels(),
+        is_deleted: mozilla_status
+            .and_then(|status| u32::from_str_radix(&status, 16).ok())
+            .is_some_and(|status| status & MOZILLA_DELETED != 0),
+        ..MailFacts::default()
+    }
+}
+
+impl MailFacts {
+    fn repaired(&mut self, repair: &'static str) {
+        if !self.repairs.contains(&repair) {
+            self.repairs.push(repair);
+        }
+    }
+
+    fn left_unread(&mut self, what: &str, why: impl std::fmt::Display) {
+        let unread = Unread::new(what, why);
+        if !self.unread.contains(&unread) {
+            self.unread.push(unread);
+        }
+    }
+
+    fn note_damage(&mut self, headers: &Headers<'_>) {
+        if let Some(repair) = headers.repair {
+            self.repaired(repair);
+        }
+        if headers.is_oversized {
+            self.left_unread("headers", LimitExceeded(HEADER_SIZE));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Address lists. They are split before their names are decoded, so a name cannot forge an address.
+
+use super::{Address, domain, encoding};
+
+/// The mailboxes of one header.
+pub(super) fn list(value: &[u8]) -> Vec<Address> {
+    let text = encoding::unfold(value);
+    let mut found = Vec::new();
+    let mut pieces = Pieces::default();
+    let mut rest = &*text;
+    while let Some(at) = rest.bytes().position(|byte| b"\"(<,;:".contains(&byte)) {
+        pieces.bare.push_str(&rest[..at]);
+        let (mark, after) = (rest.as_bytes()[at], &rest[at + 1..]);
+        rest = after;
+        match mark {
+            b'"' => rest = pieces.quoted(after),
+            b'(' => (pieces.comment, rest) = until(after, ')'),
+            b'<' => {
+                let inside;
+                (inside, rest) = until(after, '>');
+                // Of `<a@x> <b@y>`, mail programs show the first as a name.
+                pieces.bare.push_str(pieces.angled.replace(inside).unwrap_or_default());
+            }
+            b':' if rest.trim_ascii_start().starts_with(';') => pieces = Pieces::default(),
+            // A comma in an unquoted name, as in `Surname, Name <a@x>`, ends no mailbox.
+            _ if pieces.angled.is_none() && !pieces.has_bare_address() => {
+                pieces.bare.push(char::from(mark));
+            }
+            _ => found.extend(std::mem::take(&mut pieces).finish()),
+        }
+    }
+    pieces.bare.push_str(rest);
+    found.extend(pieces.finish());
+    found
+}
+
+/// A bare `local@host`.
+pub(super) fn bare(address: &str) -> Option<Address> {
+    let (local, host) = address.trim().trim_matches(['\'', '"']).rsplit_once('@')?;
+    let host = domain::host(host.trim())?;
+    let address = [&local.trim().to_lowercase(), "@", &host].concat();
+    Some(Address { name: None, address: Some(address), domain: domain::registrable(&host) })
+}
+
+fn until(text: &str, end: char) -> (&str, &str) {
+    text.split_once(end).unwrap_or((text, ""))
+}
+
+#[derive(Default)]
+struct Pieces<'a> {
+    /// Everything outside comments and angle brackets, without its quotes.
+    bare: String,
+    /// How much of `bare` is known to be a name.
+    name_length: usize,
+    comment: &'a str,
+    angled: Option<&'a str>,
+}
+
+impl Pieces<'_> {
+    /// Takes a quoted string and returns what follows it.
+    fn quoted<'t>(&mut self, text: &'t str) -> &'t str {
+        let mut escaped = false;
+        let closing = text.bytes().position(|byte| {
+            let closes = byte == b'"' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            closes
+        });
+        let Some(end) = closing else { return text };
+        self.bare.extend(text[..end].split('\\'));
+        self.name_length = self.bare.len();
+        &text[end + 1..]
+    }
+
+    fn has_bare_address(&mut self) -> bool {
+        let unseen = &self.bare[self.name_length..];
+        let found = unseen.contains('@') || (unseen.contains(" at ") && !self.comment.is_empty());
+        self.name_length = self.bare.len();
+        found
+    }
+
+    fn finish(self) -> Option<Address> {
+        let bare_text = self.bare.trim_matches([' ', '\t', ',', ';']);
+        let (address, name) = match (self.angled, bare_text.rsplit_once(' ')) {
+            (Some(angled), _) => (bare(angled).or_else(|| pipermail(angled)), bare_text),
+            (None, Some((name, last))) if last.contains('@') && !last.starts_with("=?") => {
+                (bare(last), name)
+            }
+            (None, _) => match bare(bare_text).or_else(|| pipermail(bare_text)) {
+                Some(address) => (Some(address), ""),
+                None => (None, bare_text),
+            },
+        };
+        let name = encoding::decode_words(if name.is_empty() { self.comment } else { name });
+        let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+        (name.is_some() || address.is_some())
+            .then(|| Address { name, ..address.unwrap_or_default() })
+    }
+}
+
+/// Mailman's archives write `user at host`.
+fn pipermail(text: &str) -> Option<Address> {
+    let (local, host) = text.split_once(" at ")?;
+    (!local.contains(' ') && host.contains('.')).then(|| bare(&format!("{local}@{host}")))?
+}

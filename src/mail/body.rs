@@ -1,0 +1,154 @@
+//! Sorts a message's parts into what its reader sees and what is attached.
+
+use std::sync::LazyLock;
+
+use bytes::Bytes;
+use foldhash::HashSet;
+use memchr::memmem::Finder;
+
+use super::file::{FileKind, Inspector};
+use super::header::line_end;
+use super::link::Links;
+use super::mime::Part;
+use super::text::Normaliser;
+use super::{Attachment, MailFacts, encoding, html};
+
+static UUENCODED: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("begin "));
+static PGP_MESSAGE: LazyLock<Finder<'static>> =
+    LazyLock::new(|| Finder::new("-----BEGIN PGP MESSAGE-----"));
+
+pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
+    let mut reader = Reader {
+        text: Normaliser::default(),
+        links: Links::default(),
+        inspector: Inspector::default(),
+        facts,
+    };
+    reader.text.push(reader.facts.subject.as_deref().unwrap_or_default());
+
+    // Plain text waits until it is known whether an HTML alternative takes its place.
+    let mut plain_alternatives = Vec::new();
+    let mut shown_as_html = HashSet::default();
+    let mut has_body = false;
+    for part in parts {
+        let content = reader.decode(raw, part);
+        let is_text = matches!(&*part.media_type, "text/plain" | "text/html" | "text/enriched")
+            && !FileKind::of_content(&content).is_binary();
+        let is_shown = is_text && !part.is_attached && (part.name.is_none() || !has_body);
+        has_body |= is_shown;
+        if is_shown && part.media_type == "text/html" {
+            if reader.show_html(part, &content) {
+                shown_as_html.extend(part.alternative);
+            }
+        } else if is_shown {
+            match part.alternative {
+                Some(group) => plain_alternatives.push((group, part, content.clone())),
+                None => reader.show_plain(part, &content),
+            }
+        }
+        if !is_shown || part.name.is_some() {
+            let is_inline = !part.is_attached && (part.has_content_id || part.name.is_none());
+            reader.attach(part.name.clone(), &part.media_type, content, is_inline);
+        }
+    }
+    for (group, part, content) in plain_alternatives {
+        if shown_as_html.contains(&group) {
+            reader.links.add_new_hosts(&encoding::charset(&part.charset).decode(&content).0);
+        } else {
+            reader.show_plain(part, &content);
+        }
+    }
+
+    let Reader { text, links, facts, .. } = reader;
+    (facts.text, facts.salt) = text.finish();
+    if let Some(error) = links.overflow {
+        facts.left_unread("later links", error);
+    }
+    (facts.links, facts.mailto) = (links.found, links.mailto);
+}
+
+struct Reader<'a> {
+    facts: &'a mut MailFacts,
+    text: Normaliser,
+    links: Links,
+    inspector: Inspector,
+}
+
+impl Reader<'_> {
+    fn decode(&mut self, raw: &Bytes, part: &Part) -> Bytes {
+        let encoded = &raw[part.body.clone()];
+        let (decoded, repair) = match &*part.transfer {
+            "base64" => (encoding::base64(encoded), "decoded damaged base64"),
+            "quoted-printable" => {
+                (encoding::quoted_printable(encoded), "decoded damaged quoted-printable")
+            }
+            "x-uuencode" | "uuencode" | "x-uue" => return encoding::uuencoded(encoded).into(),
+            _ => return raw.slice(part.body.clone()),
+        };
+        if decoded.is_damaged {
+            self.facts.repaired(repair);
+        }
+        decoded.bytes.into()
+    }
+
+    /// Returns whether the page shows any text.
+    fn show_html(&mut self, part: &Part, content: &[u8]) -> bool {
+        let page = html::read(&encoding::charset(&part.charset).decode(content).0, &mut self.links);
+        self.text.push(&page.text);
+        self.facts.is_html = true;
+        self.facts.hidden_chars += page.hidden_chars;
+        self.facts.images += page.images;
+        self.facts.has_form |= page.has_form && page.has_field;
+        self.facts.has_password_field |= page.has_password_field;
+        !page.text.trim().is_empty()
+    }
+
+    fn show_plain(&mut self, part: &Part, content: &[u8]) {
+        let text = encoding::charset(&part.charset).decode(content).0;
+        self.text.push(&text);
+        self.links.add_bare(&text);
+        let starts_line = |at: &usize| *at == 0 || content[at - 1] == b'\n';
+        if PGP_MESSAGE.find_iter(content).any(|at| starts_line(&at)) {
+            self.facts.left_unread("body", "encrypted with OpenPGP");
+        }
+        for start in UUENCODED.find_iter(content).filter(starts_line) {
+            let line = String::from_utf8_lossy(&content[start..line_end(content, start)]);
+            if let [_, mode, name] = line.trim_end().splitn(3, ' ').collect::<Vec<_>>()[..]
+                && u16::from_str_radix(mode, 8).is_ok()
+                && let file = encoding::uuencoded(&content[start..])
+                && !file.is_empty()
+            {
+                self.attach(Some(name.to_owned()), "application/octet-stream", file.into(), false);
+            }
+        }
+    }
+
+    fn attach(&mut self, name: Option<String>, media_type: &str, content: Bytes, is_inline: bool) {
+        if let Err(error) = crate::limits::MESSAGE_PARTS.check(self.facts.attachments.len() as u64)
+        {
+            return self.facts.left_unread("later parts", error);
+        }
+        if let Some(why) = out_of_sight(media_type) {
+            self.facts.left_unread("body", why);
+        }
+        let files = self.inspector.inspect(name.as_deref(), media_type, &content);
+        if let Some(error) = self.inspector.overflow {
+            self.facts.left_unread("zipped files", error);
+        }
+        let media_type = media_type.to_owned();
+        self.facts.attachments.push(Attachment { name, media_type, content, is_inline, files });
+    }
+}
+
+/// Why a part of this type keeps the real body from being read.
+fn out_of_sight(media_type: &str) -> Option<&'static str> {
+    match media_type {
+        "application/pkcs7-mime" | "application/x-pkcs7-mime" => {
+            Some("encrypted or sealed with S/MIME")
+        }
+        "application/pgp-encrypted" => Some("encrypted with OpenPGP"),
+        "application/x-microsoft-rpmsg-message" => Some("encrypted with Microsoft Purview"),
+        "message/partial" => Some("split over several messages"),
+        _ => None,
+    }
+}

@@ -1,0 +1,43 @@
+//! An id that near-identical messages share, worked out from each message alone.
+//!
+//! It is a bottom-k min-hash of the distinct words. Words with a digit, addresses and links are left
+//! out, since those are what a sender varies from copy to copy.
+
+/// How many of the smallest word hashes make the id. More would split campaigns that vary a few
+/// words; fewer would join messages that only share a footer.
+const SKETCH: usize = 6;
+
+/// Shorter words are too common to tell messages apart.
+const SHORTEST_WORD: usize = 5;
+
+/// Only the start of a long text is used. Filler that differs in each copy usually comes last.
+const TEXT_BYTES: usize = 1500;
+
+/// The id for a normalised text, unless it has too few words to be told from others.
+pub(super) fn id(text: &str) -> Option<String> {
+    let mut smallest = [u64::MAX; SKETCH];
+    let mut used = 0;
+    for word in text.as_bytes().split(|&byte| byte == b' ') {
+        let end = word.iter().rposition(|byte| !byte.is_ascii_punctuation()).map_or(0, |at| at + 1);
+        let word = &word[..end];
+        if word.len() < SHORTEST_WORD || word.iter().any(|it| matches!(it, b'.'..=b'@')) {
+            continue;
+        }
+        let hash = word.iter().fold(0, |hash, &byte| mix(hash, byte.into()));
+        if hash < smallest[SKETCH - 1] && !smallest.contains(&hash) {
+            smallest[SKETCH - 1] = hash;
+            smallest.sort_unstable();
+        }
+        used += word.len();
+        if used > TEXT_BYTES {
+            break;
+        }
+    }
+    (smallest[SKETCH - 1] != u64::MAX)
+        .then(|| format!("{:012x}", smallest.into_iter().fold(0, mix) >> 16))
+}
+
+/// Saved results are merged by campaign, so this must give the same value in every release.
+fn mix(hash: u64, value: u64) -> u64 {
+    (hash.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

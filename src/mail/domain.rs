@@ -1,0 +1,29 @@
+//! Host names and their registrable domains.
+
+/// DNS allows no longer name, but one letter may be written as several bytes or escapes.
+const LONGEST_WRITTEN_HOST: usize = 2048;
+
+/// The host as a browser would look it up: in lower case and ASCII, with numbers made dotted.
+pub(crate) fn host(written: &str) -> Option<String> {
+    let written = written.trim_end_matches('.');
+    if written.is_empty() || written.len() > LONGEST_WRITTEN_HOST {
+        return None;
+    }
+    let is_plain = written.bytes().all(|it| it.is_ascii_alphanumeric() || b".-_".contains(&it));
+    if is_plain && !is_numeric(written) {
+        return Some(written.to_ascii_lowercase());
+    }
+    url::Host::parse(written).ok().map(|host| host.to_string())
+}
+
+/// Whether the host is an IP address. No top-level domain starts with a digit.
+pub(crate) fn is_numeric(host: &str) -> bool {
+    let last_label = host.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1);
+    host.starts_with('[') || host.as_bytes().get(last_label).is_some_and(u8::is_ascii_digit)
+}
+
+/// The name that its owner registered, by the public suffix list. A shared host is its own.
+pub(crate) fn registrable(host: &str) -> Option<String> {
+    (host.contains('.') && !is_numeric(host))
+        .then(|| psl::domain_str(host).unwrap_or(host).to_owned())
+}

@@ -1,0 +1,89 @@
+//! Unwraps the links of security gateways and redirectors, which carry their target in the URL.
+
+use percent_encoding::percent_decode_str;
+
+use super::encoding;
+
+/// Gateways by the end of their host, with the query parameter that holds the target.
+const GATEWAYS: [(&str, &str); 9] = [
+    (".safelinks.protection.outlook.com", "url"),
+    (".safelinks.protection.office365.us", "url"),
+    (".linkprotect.cudasvc.com", "a"),
+    (".trendmicro.com", "url"),
+    (".protect2.fireeye.com", "u"),
+    (".l.facebook.com", "u"),
+    (".lm.facebook.com", "u"),
+    (".l.instagram.com", "u"),
+    (".youtube.com", "q"),
+];
+
+pub(super) struct Unwrapped {
+    pub url: String,
+    /// The wrapper is none that mail systems add: the sender chose it, to borrow its good name.
+    pub is_open_redirect: bool,
+}
+
+/// The target inside a link to `host`, whose path, query and fragment are `tail`.
+pub(super) fn unwrap(host: &str, tail: &str) -> Option<Unwrapped> {
+    let added = |url| Unwrapped { url, is_open_redirect: false };
+    let chosen = |url| Unwrapped { url, is_open_redirect: true };
+    match host.strip_prefix("www.").unwrap_or(host) {
+        "urldefense.com" | "urldefense.us" | "urldefense.proofpoint.com" => {
+            proofpoint(tail).map(added)
+        }
+        "secure-web.cisco.com" => Some(added(decode(tail.rsplit('/').next()?))),
+        "bing.com" if tail.starts_with("/ck/a") => {
+            let encoded = parameter(tail, "u")?.replace('-', "+").replace('_', "/");
+            let target = encoding::base64(encoded.strip_prefix("a1")?.as_bytes()).bytes;
+            String::from_utf8(target).ok().map(chosen)
+        }
+        _ if is_google(host) => match tail.strip_prefix("/amp/") {
+            Some(page) => {
+                Some(chosen(format!("https://{}", decode(page.trim_start_matches("s/")))))
+            }
+            None if tail.starts_with("/url?") => {
+                let target = parameter(tail, "url").or_else(|| parameter(tail, "q"))?;
+                let is_amp = target.trim_start_matches('/').starts_with("amp/");
+                Some(added(if is_amp {
+                    format!("https://{host}/{}", target.trim_start_matches('/'))
+                } else {
+                    target
+                }))
+            }
+            None => None,
+        },
+        _ => {
+            let (_, key) =
+                GATEWAYS.iter().find(|(end, _)| host.ends_with(end) || host == &end[1..])?;
+            parameter(tail, key).map(added)
+        }
+    }
+}
+
+/// Whether the host is Google's under any country's suffix, and no `google.` of someone else.
+fn is_google(host: &str) -> bool {
+    let rest = host.trim_start_matches("www.").trim_start_matches("maps.");
+    rest.strip_prefix("google.").is_some_and(|suffix| {
+        psl::suffix(suffix.as_bytes()).is_some_and(|it| {
+            it.as_bytes().len() == suffix.len() && it.typ() == Some(psl::Type::Icann)
+        })
+    })
+}
+
+fn proofpoint(tail: &str) -> Option<String> {
+    if let Some(wrapped) = tail.strip_prefix("/v3/__") {
+        return Some(wrapped.rsplit_once("__").map_or(wrapped, |(target, _)| target).to_owned());
+    }
+    let target = parameter(tail, "u")?;
+    let is_version_2 = tail.starts_with("/v2/");
+    Some(if is_version_2 { decode(&target.replace('-', "%").replace('_', "/")) } else { target })
+}
+
+fn parameter(tail: &str, key: &str) -> Option<String> {
+    let mut pairs = tail.split_once('?')?.1.split('&');
+    pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).map(decode)
+}
+
+fn decode(encoded: &str) -> String {
+    percent_decode_str(encoded).decode_utf8_lossy().into_owned()
+}

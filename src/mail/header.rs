@@ -1,0 +1,233 @@
+//! Splits a header block into the fields that Cribble reads.
+
+use memchr::{memchr, memmem};
+
+use super::{Address, address, encoding};
+use crate::limits::HEADER_SIZE;
+
+/// How many lines in a row may be no header before the block is taken to have ended.
+const MOST_STRAY_LINES: usize = 16;
+
+/// The headers that are read. All others, among them every earlier filter's, are passed over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Field {
+    AuthenticationResults,
+    Cc,
+    ContentDisposition,
+    ContentId,
+    ContentTransferEncoding,
+    ContentType,
+    Date,
+    DeliveredTo,
+    DkimSignature,
+    From,
+    GmailLabels,
+    InReplyTo,
+    ListId,
+    ListPost,
+    ListUnsubscribe,
+    MessageId,
+    MozillaStatus,
+    Received,
+    References,
+    ReplyTo,
+    ReturnPath,
+    Subject,
+    To,
+}
+
+impl Field {
+    fn named(name: &[u8]) -> Option<Self> {
+        let mut buffer = [0; 25];
+        let lower = buffer.get_mut(..name.len())?;
+        // Header names hold letters, digits and hyphens, and this bit is already set in the last two.
+        lower.iter_mut().zip(name).for_each(|(lower, byte)| *lower = byte | 0x20);
+        Some(match &*lower {
+            b"authentication-results" => Self::AuthenticationResults,
+            b"cc" => Self::Cc,
+            b"content-disposition" => Self::ContentDisposition,
+            b"content-id" => Self::ContentId,
+            b"content-transfer-encoding" => Self::ContentTransferEncoding,
+            b"content-type" => Self::ContentType,
+            b"date" => Self::Date,
+            b"delivered-to" => Self::DeliveredTo,
+            b"dkim-signature" => Self::DkimSignature,
+            b"from" => Self::From,
+            b"x-gmail-labels" => Self::GmailLabels,
+            b"in-reply-to" => Self::InReplyTo,
+            b"list-id" => Self::ListId,
+            b"list-post" | b"mailing-list" | b"x-mailing-list" | b"x-beenthere" => Self::ListPost,
+            b"list-unsubscribe" => Self::ListUnsubscribe,
+            b"message-id" => Self::MessageId,
+            b"x-mozilla-status" => Self::MozillaStatus,
+            b"received" => Self::Received,
+            b"references" => Self::References,
+            b"reply-to" => Self::ReplyTo,
+            b"return-path" => Self::ReturnPath,
+            b"subject" => Self::Subject,
+            b"to" => Self::To,
+            _ => return None,
+        })
+    }
+}
+
+/// The header block of a message or a part.
+#[derive(Debug, Default)]
+pub(crate) struct Headers<'a> {
+    /// The fields in order, duplicates included, with their values still folded and encoded.
+    pub fields: Vec<(Field, &'a [u8])>,
+    /// Where the body starts.
+    pub end: usize,
+    pub repair: Option<&'static str>,
+    /// Fields were dropped to keep within [`HEADER_SIZE`].
+    pub is_oversized: bool,
+}
+
+impl<'a> Headers<'a> {
+    /// Reads the headers of a message, after any byte order mark, banner or SMTP commands.
+    pub fn of_message(raw: &'a [u8]) -> Self {
+        let first = if raw.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+        let mut start = first;
+        for skipped in 0..MOST_STRAY_LINES {
+            let end = line_end(raw, start);
+            if split_name(raw[start..end].trim_ascii_start()).is_some() {
+                let indent = raw[start..end].len() - raw[start..end].trim_ascii_start().len();
+                let mut headers = Self::at(raw, start + indent);
+                if skipped > usize::from(raw[first..].starts_with(b"From ")) {
+                    if headers.fields.is_empty() {
+                        break;
+                    }
+                    headers.repair = Some("skipped text before the first header");
+                }
+                return headers;
+            }
+            start = end;
+        }
+        Self { end: first, ..Self::default() }
+    }
+
+    /// Reads the block that starts at `start`.
+    pub fn at(raw: &'a [u8], mut start: usize) -> Self {
+        let mut headers = Self { fields: Vec::with_capacity(24), end: start, ..Self::default() };
+        let (mut stray_lines, mut size) = (0, 0);
+        while start < raw.len() && stray_lines < MOST_STRAY_LINES {
+            if let [b'\n', ..] | [b'\r', b'\n', ..] | [b'\r', b'\r', b'\n', ..] = raw[start..] {
+                if stray_lines == 0 {
+                    headers.end = line_end(raw, start);
+                }
+                break;
+            }
+            if raw[start..].starts_with(b"--") {
+                break;
+            }
+            let end = folded_end(raw, start);
+            if let Some((name, value)) = split_name(&raw[start..end]) {
+                if std::mem::take(&mut stray_lines) > 0 {
+                    headers.repair = Some("skipped a broken header line");
+                }
+                if let Some(field) = Field::named(name) {
+                    let cost = (name.len() + value.len()) as u64;
+                    if HEADER_SIZE.check(size + cost).is_ok() {
+                        size += cost;
+                        headers.fields.push((field, value.trim_ascii()));
+                    } else {
+                        headers.is_oversized = true;
+                    }
+                }
+                headers.end = end;
+            } else {
+                stray_lines += 1;
+            }
+            start = end;
+        }
+        headers
+    }
+
+    pub fn all(&self, wanted: Field) -> impl Iterator<Item = &'a [u8]> {
+        self.fields.iter().filter(move |(field, _)| *field == wanted).map(|(_, value)| *value)
+    }
+
+    pub fn first(&self, field: Field) -> Option<&'a [u8]> {
+        self.all(field).next()
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.first(field).is_some()
+    }
+
+    /// The first such field, unfolded and decoded.
+    pub fn text(&self, field: Field) -> Option<String> {
+        self.first(field).map(encoding::header_text)
+    }
+
+    pub fn addresses(&self, field: Field) -> impl Iterator<Item = Address> {
+        self.all(field).flat_map(address::list)
+    }
+
+    pub fn recipients(&self) -> impl Iterator<Item = Address> {
+        self.addresses(Field::To).chain(self.addresses(Field::Cc))
+    }
+
+    /// The message ids in a field, without their angle brackets.
+    pub fn ids(&self, field: Field) -> impl Iterator<Item = String> {
+        let value = self.first(field).unwrap_or_default();
+        let has_brackets = value.contains(&b'<');
+        value
+            .split(|&byte| byte == b'<')
+            .skip(usize::from(has_brackets))
+            .filter_map(|rest| rest.split(|&byte| byte == b'>').next())
+            .filter(|id| !id.is_empty())
+            .map(|id| encoding::unfold(id).into_owned())
+    }
+
+    /// Gmail's labels, which it writes as one CSV row.
+    pub fn labels(&self) -> Vec<String> {
+        let Some(row) = self.text(Field::GmailLabels) else { return Vec::new() };
+        let mut in_quotes = false;
+        row.split(|character| {
+            in_quotes ^= character == '"';
+            character == ',' && !in_quotes
+        })
+        .map(|label| label.trim().trim_matches('"').replace("\"\"", "\""))
+        .filter(|label| !label.is_empty())
+        .collect()
+    }
+}
+
+/// A copy with line feeds, if the message ends its lines with carriage returns alone.
+pub(crate) fn with_line_feeds(raw: &[u8]) -> Option<Vec<u8>> {
+    let first_line = raw[..line_end(raw, 0)].trim_ascii_end();
+    let is_only_line = first_line.len() == raw.trim_ascii_end().len();
+    memmem::find(first_line, if is_only_line { b"\r" } else { b"\r\r" })?;
+    Some(raw.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect())
+}
+
+/// The offset just past the line that holds `start`.
+pub(super) fn line_end(raw: &[u8], start: usize) -> usize {
+    memchr(b'\n', &raw[start..]).map_or(raw.len(), |at| start + at + 1)
+}
+
+/// The offset just past a field and its continuation lines.
+fn folded_end(raw: &[u8], mut start: usize) -> usize {
+    loop {
+        let end = line_end(raw, start);
+        let is_folded = matches!(raw.get(end), Some(b' ' | b'\t'));
+        if !is_folded && !continues_parameters(&raw[start..end], &raw[end..]) {
+            return end;
+        }
+        start = end;
+    }
+}
+
+/// Whether `next` starts with a parameter whose writer forgot to indent it.
+fn continues_parameters(line: &[u8], next: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(b";")
+        && next.iter().find(|byte| !byte.is_ascii_alphanumeric() && **byte != b'*') == Some(&b'=')
+}
+
+fn split_name(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let length = line.iter().position(|&byte| byte == b':' || !byte.is_ascii_graphic())?;
+    // The obsolete syntax of RFC 5322 allows white space before the colon.
+    let value = line[length..].trim_ascii_start().strip_prefix(b":")?;
+    (length > 0 && line[0] != b'<' && !value.starts_with(b"//")).then_some((&line[..length], value))
+}

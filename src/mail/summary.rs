@@ -1,0 +1,53 @@
+//! A message's facts as `scan` and `inspect` write them.
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::{Address, MailFacts, campaign};
+use crate::record::MessageSummary;
+
+impl MailFacts {
+    /// The facts for the message's record. A `flagged` one also lists its links and hashes.
+    pub fn summary(&self, flagged: bool) -> MessageSummary {
+        let mut summary = MessageSummary {
+            id: self.id.clone(),
+            from: self.from.as_ref().map(display),
+            subject: self.subject.clone(),
+            date: self.date.as_ref().map(|date| rfc_3339(date).unwrap_or_else(|| date.clone())),
+            attachments: self.attachments.iter().filter_map(|it| it.name.clone()).collect(),
+            sender: self.from.as_ref().and_then(|from| from.address.clone()),
+            campaign: campaign::id(&self.text),
+            repairs: self.repairs.iter().map(|&repair| repair.to_owned()).collect(),
+            ..MessageSummary::default()
+        };
+        if flagged {
+            summary.links = self.links.iter().map(|link| link.url.clone()).collect();
+            summary.attachment_hashes = self
+                .attachments
+                .iter()
+                .map(|it| hex::encode(Sha256::digest(&it.content)))
+                .collect();
+        }
+        summary
+    }
+
+    /// Everything that was extracted, for `cribble inspect`.
+    pub fn inspect(&self) -> impl Serialize {
+        self
+    }
+}
+
+fn display(mailbox: &Address) -> String {
+    match (&mailbox.name, &mailbox.address) {
+        (Some(name), Some(address)) => format!("{name} <{address}>"),
+        (name, address) => name.clone().or_else(|| address.clone()).unwrap_or_default(),
+    }
+}
+
+fn rfc_3339(date: &str) -> Option<String> {
+    static PARSER: DateTimeParser = DateTimeParser::new().relaxed_weekday(true);
+    let time: Timestamp = PARSER.parse_timestamp(date).ok()?;
+    Some(time.to_string())
+}

@@ -1,0 +1,161 @@
+//! Text as a person reads it, without the tricks that keep a filter from reading it.
+
+use unicode_normalization::char::{compose, decompose_compatible};
+
+use super::Salt;
+
+/// Each ASCII byte in lower case, with white space and controls as a space.
+const PLAIN: [u8; 128] = {
+    let mut table = [b' '; 128];
+    let mut byte = b'!';
+    while byte < 127 {
+        table[byte as usize] = byte.to_ascii_lowercase();
+        byte += 1;
+    }
+    table
+};
+
+/// Normalises one short text, such as a name.
+pub(crate) fn normalise(text: &str) -> (String, Salt) {
+    let mut normaliser = Normaliser::default();
+    normaliser.push(text);
+    normaliser.finish()
+}
+
+/// Joins pieces of text into the form of [`super::MailFacts::text`].
+#[derive(Default)]
+pub(super) struct Normaliser {
+    bytes: Vec<u8>,
+    salt: Salt,
+    has_look_alike_script: bool,
+}
+
+impl Normaliser {
+    pub fn push(&mut self, mut rest: &str) {
+        self.bytes.reserve(rest.len() + 1);
+        loop {
+            let ascii = encoding_rs::Encoding::ascii_valid_up_to(rest.as_bytes());
+            self.push_ascii(&rest.as_bytes()[..ascii]);
+            rest = &rest[ascii..];
+            while let Some(character) = rest.chars().next().filter(|it| !it.is_ascii()) {
+                rest = &rest[character.len_utf8()..];
+                self.push_other(character, rest);
+            }
+            if rest.is_empty() {
+                return self.push_ascii(b" ");
+            }
+        }
+    }
+
+    /// Has no branch on the text, since word lengths cannot be predicted.
+    fn push_ascii(&mut self, ascii: &[u8]) {
+        let start = self.bytes.len();
+        let mut after_space = self.bytes.last().is_none_or(|&last| last == b' ');
+        self.bytes.extend_from_slice(ascii);
+        let written = &mut self.bytes[start..];
+        let mut length = 0;
+        for &byte in ascii {
+            let plain = PLAIN[usize::from(byte & 127)];
+            written[length] = plain;
+            let is_space = plain == b' ';
+            length += usize::from(!(is_space & after_space));
+            after_space = is_space;
+        }
+        self.bytes.truncate(start + length);
+    }
+
+    fn push_other(&mut self, character: char, rest: &str) {
+        match character {
+            _ if is_invisible(character) => {
+                // Soft hyphens are how honest pages allow long words to break.
+                let is_in_word = character != '\u{ad}'
+                    && self.bytes.last().is_some_and(u8::is_ascii_lowercase)
+                    && rest.starts_with(|next: char| next.is_ascii_alphabetic());
+                self.salt.invisible += usize::from(is_in_word);
+            }
+            _ if character.is_whitespace() || character == '\u{2800}' => self.push_ascii(b" "),
+            '\u{2018}' | '\u{2019}' => self.bytes.push(b'\''),
+            '\u{300}'..='\u{36f}' => self.push_accent(character),
+            '\u{1d400}'..='\u{1d7ff}' | '\u{24b6}'..='\u{24e9}' | '\u{1f130}'..='\u{1f149}' => {
+                self.salt.styled += 1;
+                decompose_compatible(character, |plain| self.push_lower(plain));
+            }
+            // Ligatures and full-width forms are ordinary typography.
+            '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff5e}' | '\u{210a}'..='\u{2113}' => {
+                decompose_compatible(character, |plain| self.push_lower(plain));
+            }
+            _ => {
+                self.has_look_alike_script |= is_greek_or_cyrillic(character)
+                    && (self.bytes.last().is_some_and(u8::is_ascii_lowercase)
+                        || rest.starts_with(|next: char| next.is_ascii_alphabetic()));
+                self.push_lower(character);
+            }
+        }
+    }
+
+    /// Joins a combining mark to its ASCII letter, and drops one that only decorates it.
+    fn push_accent(&mut self, mark: char) {
+        match self.bytes.last().copied().filter(u8::is_ascii) {
+            Some(letter) => {
+                if let Some(composed) = compose(letter.into(), mark) {
+                    self.bytes.pop();
+                    self.push_lower(composed);
+                }
+            }
+            None => self.push_lower(mark),
+        }
+    }
+
+    fn push_lower(&mut self, character: char) {
+        for lower in character.to_lowercase() {
+            self.bytes.extend_from_slice(lower.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+    }
+
+    pub fn finish(mut self) -> (String, Salt) {
+        self.bytes.pop_if(|last| *last == b' ');
+        let text = String::from_utf8(self.bytes).unwrap_or_default();
+        if !self.has_look_alike_script {
+            return (text, self.salt);
+        }
+        let mut unmixed = String::with_capacity(text.len());
+        for word in text.split_inclusive(|character: char| !character.is_alphabetic()) {
+            let latin = as_latin(word);
+            self.salt.mixed_words += usize::from(latin.is_some());
+            unmixed.push_str(latin.as_deref().unwrap_or(word));
+        }
+        (unmixed, self.salt)
+    }
+}
+
+/// The Latin word that a mixed one imitates.
+fn as_latin(word: &str) -> Option<String> {
+    if word.is_ascii() || !word.contains(is_greek_or_cyrillic) {
+        return None;
+    }
+    // Two Latin letters are needed, so that units and formulas such as `μs` and `Δt` stay.
+    word.bytes().filter(u8::is_ascii_lowercase).nth(1)?;
+    word.chars()
+        .map(|it| if is_greek_or_cyrillic(it) { latin_twin(it) } else { Some(it) })
+        .collect()
+}
+
+/// The ASCII letter that this one looks like in either case, by Unicode's confusables (UTS 39).
+fn latin_twin(letter: char) -> Option<char> {
+    std::iter::once(letter).chain(letter.to_uppercase()).find_map(|form| {
+        let twin = unicode_security::skeleton(form.encode_utf8(&mut [0; 4])).next()?;
+        twin.is_ascii_alphabetic().then(|| twin.to_ascii_lowercase())
+    })
+}
+
+fn is_greek_or_cyrillic(character: char) -> bool {
+    matches!(character, '\u{370}'..='\u{52f}')
+}
+
+/// Unicode's default-ignorable code points, which take up no room.
+pub(super) fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}'
+        | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}'
+        | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+}
