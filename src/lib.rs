@@ -3,6 +3,7 @@
 pub mod blob;
 pub mod container;
 pub mod identify;
+pub mod learn;
 pub mod limits;
 pub mod mail;
 pub mod record;

@@ -1,0 +1,170 @@
+//! Logistic regression and the linear SVM: one solver, two losses.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::lbfgs::{add_scaled, dot, minimise};
+use super::sigmoid;
+use crate::learn::error::ensure_sound;
+use crate::learn::{Dataset, LearnError, LinearWeights, Row};
+
+/// The solver stops when no slope of the mean loss exceeds this, as scikit-learn's does.
+const TOLERANCE: f64 = 1e-4;
+
+/// Rows are summed in parts whose number depends on the data alone, never on the threads.
+const CELLS_PER_PART: usize = 100_000;
+const MOST_PARTS: usize = 32;
+
+/// Log-odds that are a sum over the columns of `weight × value + curve × value²`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Additive {
+    pub bias: f32,
+    pub weights: Vec<f32>,
+    /// Empty in a linear model. Only Gaussian naive Bayes has curves.
+    pub curves: Vec<f32>,
+}
+
+impl Additive {
+    fn linear(parameters: &[f64], slope: f64) -> Self {
+        let mut weights: Vec<f32> =
+            parameters.iter().map(|weight| (weight * slope) as f32).collect();
+        Self { bias: weights.pop().unwrap_or_default(), weights, curves: Vec::new() }
+    }
+
+    pub fn contributions(&self, row: Row) -> impl Iterator<Item = (u32, f64)> {
+        row.cells().map(|(column, value)| {
+            let (weight, curve) = (self.weights[column as usize], self.curves.get(column as usize));
+            let value = f64::from(value);
+            (
+                column,
+                value * (f64::from(weight) + curve.map_or(0.0, |&curve| f64::from(curve) * value)),
+            )
+        })
+    }
+
+    pub fn probability(&self, row: Row) -> f64 {
+        sigmoid(
+            f64::from(self.bias) + self.contributions(row).map(|(_, amount)| amount).sum::<f64>(),
+        )
+    }
+
+    pub fn linear_weights(&self) -> Option<LinearWeights> {
+        self.curves
+            .is_empty()
+            .then(|| LinearWeights { bias: self.bias, weights: self.weights.clone() })
+    }
+
+    pub fn validate(&self, width: usize) -> Result<(), LearnError> {
+        let finite = self
+            .weights
+            .iter()
+            .chain(&self.curves)
+            .chain([&self.bias])
+            .all(|weight| weight.is_finite());
+        ensure_sound(finite && self.weights.len() == width, "its weights do not fit its columns")
+    }
+}
+
+pub fn logistic(data: &Dataset, cost: f64) -> Additive {
+    Additive::linear(&solve(data, cost, logistic_loss), 1.0)
+}
+
+/// The SVM with the squared hinge loss, as in LIBLINEAR's default.
+pub fn svm(data: &Dataset, cost: f64) -> Additive {
+    let parameters = solve(data, cost, |margin| {
+        let shortfall = (1.0 - margin).max(0.0);
+        (shortfall * shortfall, -2.0 * shortfall)
+    });
+    let decisions: Vec<f64> = data.matrix.rows().map(|row| decision(&parameters, row)).collect();
+    Additive::linear(&parameters, platt_slope(&decisions, data))
+}
+
+/// The loss and its slope at a margin.
+fn logistic_loss(margin: f64) -> (f64, f64) {
+    let tail = (-margin.abs()).exp();
+    let mistaken = if margin > 0.0 { tail } else { 1.0 } / (1.0 + tail);
+    ((1.0 + tail).ln() - margin.min(0.0), -mistaken)
+}
+
+/// The factor that turns an SVM's decisions into log-odds, by Platt's method.
+///
+/// There is no offset, so a probability of one half stays on the SVM's own boundary.
+pub fn platt_slope(decisions: &[f64], data: &Dataset) -> f64 {
+    // Platt's targets stop short of certainty, which bounds the slope on separable rows.
+    let doubts = data.class_weights().map(|weight| 1.0 / (weight + 2.0));
+    let mut slope = 1.0;
+    for _ in 0..50 {
+        let (mut gradient, mut curvature) = (0.0, f64::MIN_POSITIVE);
+        for ((&decision, &label), weight) in decisions.iter().zip(&data.labels).zip(&data.weights) {
+            let margin = if label { decision } else { -decision };
+            let probability = sigmoid(slope * margin);
+            gradient += weight * margin * (probability - 1.0 + doubts[usize::from(label)]);
+            curvature += weight * margin * margin * probability * (1.0 - probability);
+        }
+        let newton_step = (gradient / curvature).clamp(-slope, slope / 2.0);
+        slope -= newton_step;
+        if newton_step.abs() < 0.01 * slope {
+            break;
+        }
+    }
+    slope
+}
+
+/// `parameters` are the weights and then the bias.
+fn decision(parameters: &[f64], row: Row) -> f64 {
+    let (weights, bias) = parameters.split_at(parameters.len() - 1);
+    if row.values.len() == weights.len() {
+        return bias[0] + dot(weights, row.values);
+    }
+    bias[0]
+        + row
+            .cells()
+            .map(|(column, value)| weights[column as usize] * f64::from(value))
+            .sum::<f64>()
+}
+
+/// Minimises the weighted loss plus `|weights|² / (2 × cost)`. The bias is not penalised.
+fn solve(data: &Dataset, cost: f64, loss: impl Fn(f64) -> (f64, f64) + Sync) -> Vec<f64> {
+    let (height, width) = (data.matrix.height(), data.matrix.width());
+    let parts = (data.matrix.stored() / CELLS_PER_PART.max(8 * width)).clamp(1, MOST_PARTS);
+    let sum_part = |parameters: &[f64], part: usize| {
+        let (mut value, mut gradient) = (0.0, vec![0.0; width + 1]);
+        for index in height * part / parts..height * (part + 1) / parts {
+            let (row, weight) = (data.matrix.row(index), data.weights[index]);
+            let sign = if data.labels[index] { 1.0 } else { -1.0 };
+            let (loss, slope) = loss(sign * decision(parameters, row));
+            if slope == 0.0 {
+                continue;
+            }
+            let pull = weight * sign * slope;
+            value += weight * loss;
+            gradient[width] += pull;
+            if row.values.len() == width {
+                add_scaled(&mut gradient, pull, row.values);
+            } else {
+                row.cells().for_each(|(column, value)| {
+                    gradient[column as usize] += pull * f64::from(value)
+                });
+            }
+        }
+        (value, gradient)
+    };
+    let objective = |parameters: &[f64]| {
+        let weights = &parameters[..width];
+        let (mut value, mut gradient) =
+            (dot(weights, weights) / (2.0 * cost), vec![0.0; width + 1]);
+        add_scaled(&mut gradient, cost.recip(), weights);
+        let sums: Vec<_> =
+            (0..parts).into_par_iter().map(|part| sum_part(parameters, part)).collect();
+        for (part_value, part_gradient) in sums {
+            value += part_value;
+            add_scaled(&mut gradient, 1.0, &part_gradient);
+        }
+        (value, gradient)
+    };
+    // Small values make small slopes, so the tolerance shrinks with the typical cell.
+    let total: f64 = data.weights.iter().sum();
+    let squares: f64 = data.matrix.rows().map(|row| f64::from(row.squared_norm())).sum();
+    let typical_cell = (squares / data.matrix.stored().max(1) as f64).sqrt().clamp(0.01, 1.0);
+    minimise(vec![0.0; width + 1], TOLERANCE * total * typical_cell, objective)
+}

@@ -1,0 +1,166 @@
+//! A fitted pipeline: scores rows and says which features moved the score.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::error::ensure_sound;
+use super::learners::Classifier;
+use super::scale::Scaler;
+use super::{LearnError, Learner, Matrix, Row, RowBuf};
+
+/// Rows that [`Model::importance`] explains; more would not change the ranking.
+const IMPORTANCE_ROWS: usize = 200;
+
+/// A fitted pipeline. It takes rows with the columns that it was trained on, before selection.
+///
+/// The order of the fields and variants under this type is part of the model file's format.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Model {
+    pub(super) selected: Vec<u32>,
+    pub(super) scaler: Option<Scaler>,
+    pub(super) classifier: Classifier,
+}
+
+/// How far one column moved a score. Amounts compare within one model only.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Contribution {
+    /// The column.
+    pub column: u32,
+    /// Above zero is towards the positive class.
+    pub amount: f64,
+}
+
+/// A model of the form `log-odds = bias + Σ weight × value`, over unscaled values.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LinearWeights {
+    /// The log-odds of a row of zeros.
+    pub bias: f32,
+    /// One weight for each of [`Model::selected`].
+    pub weights: Vec<f32>,
+}
+
+impl Model {
+    /// Checks a decoded model, after which no row can make it panic or loop.
+    pub fn validate(&self) -> Result<(), LearnError> {
+        let width = self.selected.len();
+        ensure_sound(
+            width > 0 && self.selected.is_sorted_by(|a, b| a < b),
+            "its columns are out of order",
+        )?;
+        self.scaler.iter().try_for_each(|scaler| scaler.validate(width))?;
+        self.classifier.validate(width)
+    }
+
+    /// The columns that the model reads, in ascending order.
+    pub fn selected(&self) -> &[u32] {
+        &self.selected
+    }
+
+    /// The same model for rows that hold the selected columns alone, renumbered from zero.
+    pub fn narrowed(self) -> Self {
+        Self { selected: (0..self.selected.len() as u32).collect(), ..self }
+    }
+
+    /// The probability that a row is positive.
+    pub fn probability(&self, row: Row) -> f64 {
+        self.classifier.probability(self.prepare(row).as_row())
+    }
+
+    /// The probability of each row, on all cores.
+    pub fn probabilities(&self, matrix: &Matrix) -> Vec<f64> {
+        map_distinct_rows(matrix, |row| self.probability(row))
+    }
+
+    /// For a stack, each base learner's own probability of each row. Otherwise empty.
+    pub fn base_probabilities(&self, matrix: &Matrix) -> Vec<(Learner, Vec<f64>)> {
+        let score = |base: &Classifier| {
+            map_distinct_rows(matrix, |row| base.probability(self.prepare(row).as_row()))
+        };
+        self.classifier.bases().map(|(learner, base)| (learner, score(base))).collect()
+    }
+
+    /// The columns that moved a row's score, from the most incriminating to the most exonerating.
+    ///
+    /// A tree can count the absence of a feature, so a column may be listed that is zero in `row`.
+    pub fn contributions(&self, row: Row) -> Vec<Contribution> {
+        self.ranked(self.classifier.contributions(self.prepare(row).as_row()))
+    }
+
+    /// Each column's share of all movement in the scores of rows spread over `matrix`, largest first.
+    pub fn importance(&self, matrix: &Matrix) -> Vec<Contribution> {
+        let rows = (0..matrix.height())
+            .into_par_iter()
+            .step_by(matrix.height().div_ceil(IMPORTANCE_ROWS).max(1));
+        let moves: Vec<_> = rows
+            .flat_map_iter(|row| {
+                sum_by_column(self.classifier.contributions(self.prepare(matrix.row(row)).as_row()))
+            })
+            .collect();
+        let total: f64 = moves.iter().map(|(_, amount)| amount.abs()).sum();
+        self.ranked(
+            moves.into_iter().map(|(column, amount)| (column, amount.abs() / total)).collect(),
+        )
+    }
+
+    /// The weights of a linear model: logistic regression, the linear SVM, or Bayes on flags or counts.
+    pub fn linear_weights(&self) -> Option<LinearWeights> {
+        let mut linear = self.classifier.linear_weights()?;
+        for (weight, standard) in
+            linear.weights.iter_mut().zip(self.scaler.iter().flat_map(|scaler| &scaler.0))
+        {
+            *weight *= standard.factor;
+            linear.bias -= *weight * standard.mean;
+        }
+        Some(linear)
+    }
+
+    /// Selects and scales a row as the training rows were.
+    fn prepare(&self, row: Row) -> RowBuf {
+        let position = |column: u32| match self.selected.get(column as usize) {
+            Some(&same) if same == column => Some(column),
+            _ => self.selected.binary_search(&column).ok().map(|at| at as u32),
+        };
+        let row = RowBuf::sparse(
+            row.cells().filter_map(|(column, value)| Some((position(column)?, value))),
+        );
+        match &self.scaler {
+            Some(scaler) => RowBuf::sparse(scaler.apply(row.as_row())),
+            None => row,
+        }
+    }
+
+    /// Sums the amounts of each selected column, and gives the columns their outer numbers.
+    fn ranked(&self, amounts: Vec<(u32, f64)>) -> Vec<Contribution> {
+        let outer = |(column, amount): (u32, f64)| Contribution {
+            column: self.selected[column as usize],
+            amount,
+        };
+        let mut ranked: Vec<_> = sum_by_column(amounts).into_iter().map(outer).collect();
+        ranked.sort_by(|a, b| b.amount.total_cmp(&a.amount));
+        ranked
+    }
+}
+
+fn sum_by_column(mut amounts: Vec<(u32, f64)>) -> Vec<(u32, f64)> {
+    amounts.sort_by_key(|&(column, _)| column);
+    let sums = amounts
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|run| (run[0].0, run.iter().map(|part| part.1).sum::<f64>()));
+    sums.filter(|(_, sum)| sum.is_normal()).collect()
+}
+
+/// Maps the rows on all cores, working each distinct row out once.
+pub(super) fn map_distinct_rows<T: Copy + Send>(
+    matrix: &Matrix,
+    map: impl Fn(Row) -> T + Sync,
+) -> Vec<T> {
+    let groups = matrix.duplicate_groups();
+    let mut firsts = Vec::new();
+    for (row, &group) in groups.iter().enumerate() {
+        if group == firsts.len() {
+            firsts.push(row);
+        }
+    }
+    let results: Vec<T> = firsts.par_iter().map(|&row| map(matrix.row(row))).collect();
+    groups.iter().map(|&group| results[group]).collect()
+}

@@ -1,0 +1,139 @@
+//! Grown trees, in the form in which they are stored and scored.
+
+use serde::{Deserialize, Serialize};
+
+use super::Binned;
+use crate::learn::error::ensure_sound;
+use crate::learn::learners::sigmoid;
+use crate::learn::{LearnError, Row};
+
+/// An output of one, in the fixed point that keeps a stored output to two bytes.
+const UNIT: f64 = 4096.0;
+
+/// One node. Its lower child is the next node.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Node {
+    /// A slot while the tree grows, and a position in [`Ensemble::tests`] afterwards.
+    pub(super) test: u32,
+    /// How far on the upper child lies, or zero in a leaf.
+    pub(super) skip: u32,
+    /// The output in fixed point. Inner nodes have one too, to tell what each test changed.
+    pub value: i32,
+}
+
+impl Node {
+    pub fn leaf(output: f64) -> Self {
+        // Half away from zero, without the call into the C library that `round` costs.
+        Self { test: 0, skip: 0, value: (output * UNIT + 0.5_f64.copysign(output)) as i32 }
+    }
+
+    pub fn output(self) -> f64 {
+        f64::from(self.value) / UNIT
+    }
+}
+
+/// Whether a column's value is above a threshold.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Test {
+    column: u32,
+    threshold: f32,
+}
+
+/// How the trees' outputs become a probability.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum Link {
+    /// Each output is a probability.
+    Mean,
+    /// The outputs add to these log-odds.
+    LogOdds(f32),
+}
+
+/// Trees that vote together.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ensemble {
+    width: u32,
+    tests: Vec<Test>,
+    trees: Vec<Vec<Node>>,
+    link: Link,
+}
+
+impl Ensemble {
+    /// Stores each test that the trees use once.
+    pub fn new(mut trees: Vec<Vec<Node>>, binned: &Binned, link: Link) -> Self {
+        let (mut tests, mut positions) = (Vec::new(), vec![None; binned.slot_count()]);
+        for node in trees.iter_mut().flatten().filter(|node| node.skip > 0) {
+            let slot = node.test;
+            node.test = *positions[slot as usize].get_or_insert_with(|| {
+                tests.push(Test {
+                    column: binned.column_of(slot),
+                    threshold: binned.highest_value(slot),
+                });
+                tests.len() as u32 - 1
+            });
+        }
+        Self { width: binned.width() as u32, tests, trees, link }
+    }
+
+    /// Follows a row down a tree, telling `on_step` each column tested and the nodes before and after.
+    fn descend(
+        &self,
+        tree: &[Node],
+        row: &[f32],
+        mut on_step: impl FnMut(u32, Node, Node),
+    ) -> Node {
+        let mut at = 0;
+        while tree[at].skip > 0 {
+            let node = tree[at];
+            let test = self.tests[node.test as usize];
+            at += if row[test.column as usize] > test.threshold { node.skip as usize } else { 1 };
+            on_step(test.column, node, tree[at]);
+        }
+        tree[at]
+    }
+
+    pub fn probability(&self, row: Row) -> f64 {
+        let row = row.to_dense(self.width as usize);
+        let votes: i64 = self
+            .trees
+            .iter()
+            .map(|tree| i64::from(self.descend(tree, &row, |_, _, _| {}).value))
+            .sum();
+        let sum = votes as f64 / UNIT;
+        match self.link {
+            Link::Mean => sum / self.trees.len() as f64,
+            Link::LogOdds(prior) => sigmoid(f64::from(prior) + sum),
+        }
+    }
+
+    /// Credits each change of output on the row's paths to the column that was tested.
+    pub fn contributions(&self, row: Row) -> Vec<(u32, f64)> {
+        let row = row.to_dense(self.width as usize);
+        let share = match self.link {
+            Link::Mean => 1.0 / self.trees.len() as f64,
+            Link::LogOdds(_) => 1.0,
+        };
+        let mut amounts = vec![0.0; row.len()];
+        for tree in &self.trees {
+            self.descend(tree, &row, |column, from, to| {
+                amounts[column as usize] += share * (to.output() - from.output())
+            });
+        }
+        (0..).zip(amounts).filter(|&(_, amount)| amount != 0.0).collect()
+    }
+
+    pub fn validate(&self, width: usize) -> Result<(), LearnError> {
+        let tests_fit =
+            self.width as usize == width && self.tests.iter().all(|test| test.column < self.width);
+        ensure_sound(tests_fit, "a tree tests a column that does not exist")?;
+        // Children lie after their parent and inside the tree, so every path ends.
+        let is_sound = |tree: &Vec<Node>| {
+            let mut inner = tree.iter().enumerate().filter(|(_, node)| node.skip > 0);
+            !tree.is_empty()
+                && inner.all(|(at, node)| {
+                    (node.skip as usize) < tree.len() - at
+                        && (node.test as usize) < self.tests.len()
+                })
+        };
+        ensure_sound(!self.trees.is_empty() && self.trees.iter().all(is_sound), "a tree is broken")
+    }
+}

@@ -1,0 +1,316 @@
+//! Finding the best test for one node.
+//!
+//! Every row brings a weight and a weighted target, and the best test maximises `Σ target² / weight`
+//! over the two sides. With labels as targets that is the Gini criterion; with gradients as targets
+//! and curvatures as weights it is a Newton step. Sums are integers, so they are exact in any order.
+
+use std::cmp::Reverse;
+use std::ops::{AddAssign, Sub};
+
+use rayon::prelude::*;
+
+use super::bins::{Binned, Layout};
+use crate::learn::random::Seed;
+
+/// A weight of one in fixed point, which leaves room for two thousand million rows.
+const UNIT: f64 = (1_u64 << 32) as f64;
+
+/// A node with at least twice this many rows may be counted on several threads.
+const ROWS_PER_THREAD: usize = 2048;
+
+/// One distinct row, as a tree sees it.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub row: u32,
+    count: u32,
+    weight: i64,
+    target: i64,
+}
+
+impl Sample {
+    /// `count` rows, with their summed weight and summed weighted target.
+    pub fn new(row: usize, count: u32, weight: f64, target: f64) -> Self {
+        // No weight may round to nothing, and a pure row must stay pure.
+        let fixed = ((weight * UNIT) as i64).max(1);
+        let target = if target == weight { fixed } else { (target * UNIT) as i64 };
+        Self { row: row as u32, count, weight: fixed, target }
+    }
+
+    /// `count` rows of one class.
+    pub fn labelled(row: usize, count: u32, weight: f64, label: bool) -> Self {
+        Self::new(row, count, weight, if label { weight } else { 0.0 })
+    }
+
+    fn sums(&self) -> Sums {
+        Sums { weight: self.weight, target: self.target, count: self.count.into() }
+    }
+}
+
+/// The totals of some samples.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sums {
+    weight: i64,
+    target: i64,
+    count: i64,
+}
+
+impl Sums {
+    pub fn of(samples: &[Sample]) -> Self {
+        let mut sums = Self::default();
+        samples.iter().for_each(|sample| sums += sample.sums());
+        sums
+    }
+
+    pub fn count(self) -> usize {
+        self.count as usize
+    }
+
+    /// The weighted mean of the targets.
+    pub fn mean(self) -> f64 {
+        self.target as f64 / self.weight as f64
+    }
+
+    fn is_pure(self) -> bool {
+        self.target == 0 || self.target == self.weight
+    }
+}
+
+impl AddAssign for Sums {
+    fn add_assign(&mut self, other: Self) {
+        self.weight += other.weight;
+        self.target += other.target;
+        self.count += other.count;
+    }
+}
+
+impl Sub for Sums {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            weight: self.weight - other.weight,
+            target: self.target - other.target,
+            count: self.count - other.count,
+        }
+    }
+}
+
+/// A test, and the totals of the rows that are not above its slot.
+#[derive(Debug, Clone, Copy)]
+pub struct Cut {
+    pub slot: u32,
+    pub below: Sums,
+}
+
+/// The best cut so far among those that leave `min_leaf` rows on each side.
+struct Contest {
+    total: Sums,
+    min_leaf: i64,
+    score: f64,
+    best: Option<Cut>,
+}
+
+impl Contest {
+    /// Tries every cut of one column, given its occupied slots in order.
+    fn try_column(&mut self, occupied: impl Iterator<Item = (u32, Sums)>) {
+        let (mut below, mut previous) = (Sums::default(), 0);
+        occupied.for_each(|(slot, sums)| {
+            let above = self.total - below;
+            if below.count.min(above.count) >= self.min_leaf {
+                let [(low_target, low_weight), (high_target, high_weight)] =
+                    [below, above].map(|side| (side.target as f64, side.weight as f64));
+                let score = (low_target * low_target * high_weight
+                    + high_target * high_target * low_weight)
+                    / (low_weight * high_weight);
+                if score > self.score {
+                    // Halfway through the empty bins, as an exact tree cuts halfway between values.
+                    (self.score, self.best) =
+                        (score, Some(Cut { slot: (previous + slot - 1) / 2, below }));
+                }
+            }
+            below += sums;
+            previous = slot;
+        });
+    }
+}
+
+/// Finds cuts, in buffers that serve node after node. Between nodes, all counts and marks are zero.
+pub struct Splitter<'a> {
+    pub binned: &'a Binned,
+    histogram: Vec<Sums>,
+    /// A bit for each occupied slot, so that a small node does not pay for every bin.
+    marks: Vec<u64>,
+    /// All columns, in order between nodes.
+    deck: Vec<u32>,
+    occupied: Vec<(u32, Sums)>,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(binned: &'a Binned) -> Self {
+        Self {
+            binned,
+            histogram: vec![Sums::default(); binned.slot_count()],
+            marks: vec![0; binned.slot_count().div_ceil(64)],
+            deck: (0..binned.width() as u32).collect(),
+            occupied: Vec::new(),
+        }
+    }
+
+    /// The best cut in the columns that `seed` draws. If they have none, more are drawn until one does.
+    pub fn best_cut(
+        &mut self,
+        samples: &[Sample],
+        total: Sums,
+        min_leaf: usize,
+        seed: Seed,
+    ) -> Option<Cut> {
+        if total.is_pure() || total.count() / 2 < min_leaf {
+            return None;
+        }
+        let mut contest = Contest { total, min_leaf: min_leaf as i64, score: -1.0, best: None };
+        match &self.binned.layout {
+            Layout::Columns { height, bins } => {
+                self.search_columns(samples, bins, *height, seed, &mut contest)
+            }
+            Layout::Rows { starts, slots } => {
+                self.count_rows(samples, starts, slots);
+                self.search_occupied(seed, &mut contest);
+            }
+        }
+        contest.best
+    }
+
+    fn search_columns(
+        &mut self,
+        samples: &[Sample],
+        bins: &[u8],
+        height: usize,
+        seed: Seed,
+        contest: &mut Contest,
+    ) {
+        let width = self.deck.len();
+        let pick = |turn: usize| turn + seed.branch(turn).below(width - turn);
+        let mut drawn = 0;
+        while drawn < width && (drawn < self.binned.tried || contest.best.is_none()) {
+            self.deck.swap(drawn, pick(drawn));
+            let column = self.deck[drawn];
+            self.try_dense_column(
+                samples,
+                column,
+                &bins[column as usize * height..][..height],
+                contest,
+            );
+            drawn += 1;
+        }
+        (0..drawn).rev().for_each(|turn| self.deck.swap(turn, pick(turn)));
+    }
+
+    fn try_dense_column(
+        &mut self,
+        samples: &[Sample],
+        column: u32,
+        bins: &[u8],
+        contest: &mut Contest,
+    ) {
+        let slots = self.binned.slots_of(column);
+        if slots.len() == 2 {
+            let mut above = Sums::default();
+            for sample in samples {
+                let mask = -i64::from(bins[sample.row as usize]);
+                let Sums { weight, target, count } = sample.sums();
+                above += Sums { weight: weight & mask, target: target & mask, count: count & mask };
+            }
+            return contest.try_column(slots.zip([contest.total - above, above]));
+        }
+        let (histogram, mut marks) = (&mut self.histogram[..slots.len()], [0_u64; 4]);
+        for sample in samples {
+            let bin = usize::from(bins[sample.row as usize]);
+            histogram[bin] += sample.sums();
+            marks[bin / 64] |= 1 << (bin % 64);
+        }
+        contest
+            .try_column(drain(histogram, &mut marks).map(|(bin, sums)| (slots.start + bin, sums)));
+    }
+
+    /// Fills `occupied` with the totals of the samples' non-zero cells.
+    fn count_rows(&mut self, samples: &[Sample], starts: &[usize], slots: &[u32]) {
+        let slots_of =
+            |sample: &Sample| &slots[starts[sample.row as usize]..starts[sample.row as usize + 1]];
+        self.occupied.clear();
+        let slot_count = self.histogram.len();
+        let cells = samples.len() * slots.len().div_ceil(starts.len());
+        if cells < 4 * slot_count {
+            for sample in samples {
+                for &slot in slots_of(sample) {
+                    self.histogram[slot as usize] += sample.sums();
+                    self.marks[slot as usize / 64] |= 1 << (slot % 64);
+                }
+            }
+            return self.occupied.extend(drain(&mut self.histogram, &mut self.marks));
+        }
+        let count = |part: &[Sample]| {
+            let mut histogram = vec![Sums::default(); slot_count];
+            for sample in part {
+                slots_of(sample).iter().for_each(|&slot| histogram[slot as usize] += sample.sums());
+            }
+            histogram
+        };
+        let merge = |mut sums: Vec<Sums>, more: Vec<Sums>| {
+            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+            sums
+        };
+        let threads = (samples.len() / ROWS_PER_THREAD)
+            .min(cells / slot_count)
+            .clamp(1, rayon::current_num_threads());
+        let histogram =
+            samples.par_chunks(samples.len().div_ceil(threads)).map(count).reduce_with(merge);
+        self.occupied
+            .extend((0..).zip(histogram.unwrap_or_default()).filter(|(_, sums)| sums.count > 0));
+    }
+
+    /// Tries the columns in `occupied`. Each is drawn by a lot of its own, with the chance that it
+    /// would have among all columns.
+    fn search_occupied(&self, seed: Seed, contest: &mut Contest) {
+        let binned = self.binned;
+        let column_of = |cells: &[(u32, Sums)]| binned.column_of(cells[0].0);
+        let try_cells = |contest: &mut Contest, cells: &[(u32, Sums)]| {
+            let zero_slot = binned.zero_slot(column_of(cells));
+            let zeros = cells.iter().fold(contest.total, |rest, &(_, sums)| rest - sums);
+            let (negative, positive) =
+                cells.split_at(cells.partition_point(|&(slot, _)| slot < zero_slot));
+            let zeros = (zeros.count > 0).then_some((zero_slot, zeros));
+            contest
+                .try_column(negative.iter().copied().chain(zeros).chain(positive.iter().copied()));
+        };
+        let mut reserve = Vec::new();
+        for cells in self.occupied.chunk_by(|a, b| binned.column_of(a.0) == binned.column_of(b.0)) {
+            match seed.branch(column_of(cells) as usize).below(binned.width()) {
+                lot if lot < binned.tried => try_cells(contest, cells),
+                lot if contest.best.is_none() => reserve.push((lot, cells)),
+                _ => {}
+            }
+        }
+        if contest.best.is_none() {
+            reserve.sort_by_key(|&(lot, _)| Reverse(lot));
+        }
+        while let (None, Some((_, cells))) = (contest.best, reserve.pop()) {
+            try_cells(contest, cells);
+        }
+    }
+}
+
+/// Takes the marked entries out of a histogram, in order, and clears the marks.
+fn drain<'a>(
+    histogram: &'a mut [Sums],
+    marks: &'a mut [u64],
+) -> impl Iterator<Item = (u32, Sums)> + 'a {
+    let marked = (0..).zip(marks).flat_map(|(word, marks): (u32, _)| {
+        let mut bits = std::mem::take(marks);
+        std::iter::from_fn(move || {
+            let lowest = (bits != 0).then(|| 64 * word + bits.trailing_zeros());
+            bits &= bits.wrapping_sub(1);
+            lowest
+        })
+    });
+    marked.map(|slot| (slot, std::mem::take(&mut histogram[slot as usize])))
+}
