@@ -1,5 +1,6 @@
 //! A static scanner for Android apps and mail.
 
+pub mod apk;
 pub mod blob;
 pub mod container;
 pub mod identify;

@@ -50,6 +50,26 @@ pub const NESTING: Limit = Limit { name: "nesting depth", most: 16 };
 
 /// One app or bundle. Google Play stops at 4 GB.
 pub const APP_SIZE: Limit = Limit { name: "app size", most: 4096 * MIB };
+/// The APKs of one app. A bundletool set for every device and language has a few hundred.
+pub const APP_SPLITS: Limit = Limit { name: "splits of one app", most: 1000 };
+/// All DEX files of one app, unpacked. They are held in memory while it is judged.
+pub const APP_CODE_SIZE: Limit = Limit { name: "code size", most: 512 * MIB };
+/// DEX files in one app.
+pub const DEX_FILES: Limit = Limit { name: "DEX files", most: 256 };
+/// The names of all platform methods that an app's DEX files refer to.
+pub const API_REFERENCES: Limit = Limit { name: "API references", most: 64 * MIB };
+/// A manifest, or the other XML files that are read from one APK.
+pub const XML_SIZE: Limit = Limit { name: "binary XML size", most: 32 * MIB };
+/// Elements in one binary XML file. Android's own manifest has about a thousand.
+pub const XML_ELEMENTS: Limit = Limit { name: "binary XML elements", most: 50_000 };
+/// One `resources.arsc`.
+pub const RESOURCES_SIZE: Limit = Limit { name: "resource table size", most: 256 * MIB };
+/// An APK's signing block, or its v1 signature files.
+pub const SIGNATURE_SIZE: Limit = Limit { name: "signature size", most: 64 * MIB };
+/// APK and DEX files that one app carries as data.
+pub const CARRIED_FILES: Limit = Limit { name: "carried files", most: 256 };
+/// Those files and the archives that are searched for them, unpacked.
+pub const CARRIED_SIZE: Limit = Limit { name: "size of carried files", most: 4096 * MIB };
 
 // Mail
 

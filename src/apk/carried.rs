@@ -1,0 +1,114 @@
+//! Finds the apps and code that an app carries as data, whatever they are called.
+
+use foldhash::HashSet;
+
+use super::archive::{Allowance, Archive, Entry, LOCAL_MAGIC};
+use super::code::is_dex;
+use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY};
+use crate::blob::Blob;
+use crate::limits;
+use crate::record::Unread;
+
+/// Nothing smaller holds a DEX header.
+const LEAST_BYTES: u64 = 0x70;
+/// Compiled resources are many, so the small ones are not opened unless they are raw files.
+const LEAST_RESOURCE_BYTES: u64 = 4096;
+/// How many plain archives, one inside another, are looked through.
+const MOST_DEPTH: usize = 2;
+
+/// What a carried file is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Payload {
+    Apk,
+    Dex,
+}
+
+/// A search through the archives of one app.
+pub(super) struct Search {
+    pub found: Vec<(String, Payload, Blob)>,
+    pub unread: Vec<Unread>,
+    allowance: Allowance,
+    inflater: flate2::Decompress,
+    entries_seen: u64,
+}
+
+impl Search {
+    pub fn new() -> Self {
+        Self {
+            found: Vec::new(),
+            unread: Vec::new(),
+            allowance: Allowance::new(0, limits::CARRIED_SIZE),
+            inflater: flate2::Decompress::new(false),
+            entries_seen: 0,
+        }
+    }
+
+    /// Looks at all entries but the `known` ones. Names get `prefix` in front.
+    pub fn run<'a>(
+        &mut self,
+        archive: &Archive,
+        prefix: &str,
+        known: impl Iterator<Item = &'a Entry>,
+    ) {
+        let known = known.map(std::ptr::from_ref).collect();
+        self.archive(archive, prefix, &known, 0);
+    }
+
+    fn archive(
+        &mut self,
+        archive: &Archive,
+        prefix: &str,
+        known: &HashSet<*const Entry>,
+        depth: usize,
+    ) {
+        self.allowance.admit(archive);
+        for entry in archive.entries.iter().filter(|entry| may_hold_code(entry)) {
+            if known.contains(&std::ptr::from_ref(entry)) {
+                continue;
+            }
+            let Some(head) = archive.peek::<8>(entry, &mut self.inflater) else { continue };
+            if !is_dex(&head) && !head.starts_with(LOCAL_MAGIC) {
+                continue;
+            }
+            let name = format!("{prefix}{}", entry.display_name());
+            if let Err(error) = self.entry(archive, entry, &name, is_dex(&head), depth) {
+                self.unread.push(Unread::new(name, &error));
+                if matches!(error, ApkError::Limit(_) | ApkError::Overlap(_)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn entry(
+        &mut self,
+        archive: &Archive,
+        entry: &Entry,
+        name: &str,
+        is_dex: bool,
+        depth: usize,
+    ) -> Result<(), ApkError> {
+        limits::CARRIED_FILES.check((self.found.len() + self.unread.len()) as u64 + 1)?;
+        let blob = archive.child(entry, &mut self.allowance)?;
+        if is_dex {
+            self.found.push((name.into(), Payload::Dex, blob));
+            return Ok(());
+        }
+        // What only starts like an archive is data that Android could not load either.
+        let Ok(inner) = Archive::open(&blob) else { return Ok(()) };
+        self.entries_seen += inner.entries.len() as u64;
+        limits::ARCHIVE_ENTRIES.check(self.entries_seen)?;
+        if super::role::is_installable(&inner) {
+            self.found.push((name.into(), Payload::Apk, blob));
+        } else if depth < MOST_DEPTH {
+            self.archive(&inner, &format!("{name}/"), &HashSet::default(), depth + 1);
+        }
+        Ok(())
+    }
+}
+
+fn may_hold_code(entry: &Entry) -> bool {
+    let is_compiled = entry.name.starts_with(b"res/") && !entry.name.starts_with(b"res/raw");
+    entry.size >= if is_compiled { LEAST_RESOURCE_BYTES } else { LEAST_BYTES }
+        && ![MANIFEST_ENTRY, RESOURCES_ENTRY].iter().any(|name| name.as_bytes() == &*entry.name)
+}

@@ -1,0 +1,203 @@
+//! The calls and string constants of a chosen part of an app's code, each with a class that uses it.
+
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::bytecode::{Use, Walker};
+use super::dex::{Dex, Method};
+use super::libraries::{Ownership, TELLING_CALLS};
+use super::{Code, class_name, descriptor, reference};
+
+/// How many calls away from a component a class still counts as working for it.
+const REACH: usize = 2;
+/// No honest hierarchy is deeper, and a hostile one may be a loop.
+const MOST_ANCESTORS: usize = 16;
+
+/// Platform classes through which apps commonly reach an inherited method, each with its parent.
+const PLATFORM_PARENTS: &[(&str, &str)] = &[
+    ("Landroid/accessibilityservice/AccessibilityService;", "Landroid/app/Service;"),
+    ("Landroid/app/Activity;", "Landroid/content/ContextWrapper;"),
+    ("Landroid/app/Application;", "Landroid/content/ContextWrapper;"),
+    ("Landroid/app/IntentService;", "Landroid/app/Service;"),
+    ("Landroid/app/Service;", "Landroid/content/ContextWrapper;"),
+    ("Landroid/app/admin/DeviceAdminReceiver;", "Landroid/content/BroadcastReceiver;"),
+    ("Landroid/content/ContextWrapper;", "Landroid/content/Context;"),
+    ("Landroid/nfc/cardemulation/HostApduService;", "Landroid/app/Service;"),
+    ("Landroid/service/notification/NotificationListenerService;", "Landroid/app/Service;"),
+    ("Landroid/view/ViewGroup;", "Landroid/view/View;"),
+    ("Landroid/view/WindowManager;", "Landroid/view/ViewManager;"),
+    (
+        "Landroid/view/accessibility/AccessibilityEvent;",
+        "Landroid/view/accessibility/AccessibilityRecord;",
+    ),
+    ("Landroid/webkit/WebView;", "Landroid/view/ViewGroup;"),
+    ("Ldalvik/system/DexClassLoader;", "Ljava/lang/ClassLoader;"),
+    ("Ljavax/net/ssl/HttpsURLConnection;", "Ljava/net/HttpURLConnection;"),
+    ("Ljava/net/HttpURLConnection;", "Ljava/net/URLConnection;"),
+];
+
+/// Within one DEX file, the first class seen to use each method and each string.
+#[derive(Debug, Default)]
+struct Users {
+    of_method: HashMap<u16, u32>,
+    of_string: HashMap<u32, u32>,
+}
+
+impl Users {
+    fn note(&mut self, used: Use, user: u32) {
+        match used {
+            Use::Call(method) => self.of_method.entry(method).or_insert(user),
+            Use::String(string) => self.of_string.entry(string).or_insert(user),
+        };
+    }
+
+    fn of_classes(dex: &Dex, is_wanted: impl Fn(&[u8]) -> bool) -> Self {
+        let (mut users, mut walker) = (Self::default(), Walker::new(dex));
+        for class in dex.classes().filter(|class| is_wanted(dex.descriptor(class.type_id))) {
+            walker.class(class, &mut |used| users.note(used, class.type_id));
+        }
+        users
+    }
+}
+
+/// Which classes of one DEX file have been walked.
+#[derive(Debug, Default)]
+struct FileUsage {
+    chosen: OnceLock<Users>,
+    /// The classes under a library's name, walked only for [`TELLING_CALLS`].
+    others: OnceLock<Users>,
+}
+
+/// What one part of the code uses.
+#[derive(Debug)]
+pub(in crate::apk) struct Usage {
+    files: Vec<FileUsage>,
+    /// Present when the part is "the app's own code", whose files are walked only on demand.
+    ownership: Option<Ownership>,
+}
+
+impl Usage {
+    /// The app's own classes.
+    pub fn own(code: &Code, ownership: Ownership) -> Self {
+        let files = code.files.iter().map(|_| FileUsage::default()).collect();
+        Self { files, ownership: Some(ownership) }
+    }
+
+    /// These classes, their ancestors, and the app's own classes within [`REACH`] calls of them.
+    pub fn near<'a>(
+        code: &Code,
+        ownership: &Ownership,
+        classes: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let mut files: Vec<_> =
+            code.files.iter().map(|dex| (Walker::new(dex), Users::default())).collect();
+        let roots: Vec<String> = classes.map(descriptor).collect();
+        let mut wave: Vec<&[u8]> = roots.iter().map(String::as_bytes).collect();
+        let mut seen = HashSet::default();
+        for _ in 0..=REACH {
+            let mut called = Vec::new();
+            while let Some(name) = wave.pop() {
+                let is_new = ownership.is_own(name) && seen.insert(name);
+                let Some((file, class)) = is_new.then(|| code.definition(name)).flatten() else {
+                    continue;
+                };
+                let (dex, (walker, users)) = (&code.files[file], &mut files[file]);
+                wave.push(dex.descriptor(class.superclass));
+                walker.class(class, &mut |used| {
+                    if let Use::Call(id) = used
+                        && !users.of_method.contains_key(&id)
+                    {
+                        called.extend(dex.method(id).map(|method| dex.descriptor(method.owner)));
+                    }
+                    users.note(used, class.type_id);
+                });
+            }
+            wave = called;
+        }
+        let file =
+            |(_, users): (_, Users)| FileUsage { chosen: users.into(), ..FileUsage::default() };
+        Self { files: files.into_iter().map(file).collect(), ownership: None }
+    }
+
+    fn chosen(&self, code: &Code, file: usize) -> &Users {
+        let is_own =
+            |class: &[u8]| self.ownership.as_ref().is_some_and(|owner| owner.is_own(class));
+        self.files[file].chosen.get_or_init(|| Users::of_classes(&code.files[file], is_own))
+    }
+
+    fn others(&self, code: &Code, file: usize) -> Option<&Users> {
+        let ownership = self.ownership.as_ref()?;
+        let walk = || Users::of_classes(&code.files[file], |class| !ownership.is_own(class));
+        Some(self.files[file].others.get_or_init(walk))
+    }
+
+    /// A class that calls this `Lclass;->method`, directly or through a subclass.
+    pub fn caller(&self, code: &Code, reference: &str) -> Option<String> {
+        let (owner, name) = reference.split_once("->")?;
+        let is_telling = TELLING_CALLS.contains(&reference);
+        code.files.iter().enumerate().find_map(|(file, dex)| {
+            // A file is walked only once its tables show that the call may be there.
+            let name = dex.find_string(name.as_bytes())?;
+            let named = dex.methods().zip(0..=u16::MAX).filter(|(method, _)| method.name == name);
+            let mut fitting = named
+                .filter(|&(method, _)| owners(code, dex, method).any(|o| o == owner.as_bytes()));
+            let user = fitting.find_map(|(_, id)| {
+                let own = self.chosen(code, file).of_method.get(&id);
+                own.or_else(|| is_telling.then(|| self.others(code, file)?.of_method.get(&id))?)
+            })?;
+            Some(class_name(dex.descriptor(*user)))
+        })
+    }
+
+    /// Passes on every call, under each owner that [`Usage::caller`] would find it by.
+    pub fn calls(&self, code: &Code, visit: &mut dyn FnMut(&[u8])) {
+        for (file, dex) in code.files.iter().enumerate() {
+            let called = &self.chosen(code, file).of_method;
+            for (method, _) in
+                dex.methods().zip(0..=u16::MAX).filter(|(_, id)| called.contains_key(id))
+            {
+                for owner in owners(code, dex, method) {
+                    visit(reference(owner, dex.name(method.name)).as_bytes());
+                }
+            }
+        }
+        let is_made = |call: &&&str| self.ownership.is_some() && self.caller(code, call).is_some();
+        TELLING_CALLS.iter().filter(is_made).for_each(|call| visit(call.as_bytes()));
+    }
+
+    /// Every string constant with the descriptor of a class that loads it, in a fixed order.
+    pub fn strings<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
+        code.files.iter().enumerate().flat_map(move |(file, dex)| {
+            let mut loaded: Vec<_> = self.chosen(code, file).of_string.iter().collect();
+            loaded.sort_unstable();
+            loaded.into_iter().map(|(&index, &user)| (dex.string(index), dex.descriptor(user)))
+        })
+    }
+
+    /// A class that loads exactly this string.
+    pub fn loader(&self, code: &Code, text: &str) -> Option<String> {
+        if !text.is_ascii() {
+            let found = self.strings(code).find(|(string, _)| *string == text.as_bytes());
+            return found.map(|(_, user)| class_name(user));
+        }
+        code.files.iter().enumerate().find_map(|(file, dex)| {
+            let index = dex.find_string(text.as_bytes())?;
+            Some(class_name(dex.descriptor(*self.chosen(code, file).of_string.get(&index)?)))
+        })
+    }
+}
+
+/// The owner that a method reference names, then the classes from which it may inherit the method.
+fn owners<'a>(code: &'a Code, dex: &'a Dex, method: Method) -> impl Iterator<Item = &'a [u8]> {
+    let is_constructor = dex.name(method.name).starts_with(b"<");
+    let parent = move |class: &&'a [u8]| match code.definition(class) {
+        Some((file, class)) => Some(code.files[file].descriptor(class.superclass)),
+        None => {
+            let known = PLATFORM_PARENTS.iter().find(|(child, _)| child.as_bytes() == *class);
+            known.map(|(_, parent)| parent.as_bytes())
+        }
+    };
+    let inherits = move |class: &&'a [u8]| if is_constructor { None } else { parent(class) };
+    std::iter::successors(Some(dex.descriptor(method.owner)), inherits).take(MOST_ANCESTORS)
+}

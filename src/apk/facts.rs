@@ -1,0 +1,342 @@
+//! An app as rules see it.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use super::ApkFacts;
+use super::abilities::abilities;
+use super::carried::Payload;
+use super::code::{Ownership, Usage};
+use super::manifest::{Component, ComponentKind, SdkLevel};
+use crate::rules::{Fact, Facts};
+
+const SMS_ACTIONS: [&str; 2] =
+    ["android.provider.Telephony.SMS_RECEIVED", "android.provider.Telephony.SMS_DELIVER"];
+/// From this priority on, a receiver means to come before the system's own.
+const URGENT_PRIORITY: i32 = 999;
+
+/// Tells the facts of an app apart. [`Facts::FACTS`] describes each.
+#[derive(Debug, Clone, Copy)]
+pub struct ApkFact(Key);
+
+#[derive(Debug, Clone, Copy)]
+enum Key {
+    /// A short list, each value with its place if it has one.
+    Listed(fn(&ApkFacts, &mut Visit)),
+    Api,
+    Class,
+    String,
+    Call(Scope),
+    Constant(Scope),
+}
+
+type Visit<'a> = dyn FnMut(&str, Option<&str>) + 'a;
+
+/// A part of the code.
+#[derive(Debug, Clone, Copy)]
+enum Scope {
+    Own,
+    Sms,
+    Accessibility,
+    Notification,
+    Nfc,
+}
+
+impl Scope {
+    /// Whether the part starts from this component.
+    fn starts_at(self, component: &Component) -> bool {
+        let binds = |name| {
+            component.permission.as_deref().and_then(|p| p.strip_prefix("android.permission."))
+                == Some(name)
+        };
+        match self {
+            Self::Own => false,
+            Self::Sms => {
+                component.actions.iter().any(|action| SMS_ACTIONS.contains(&action.as_str()))
+            }
+            Self::Accessibility => binds("BIND_ACCESSIBILITY_SERVICE"),
+            Self::Notification => binds("BIND_NOTIFICATION_LISTENER_SERVICE"),
+            Self::Nfc => binds("BIND_NFC_SERVICE"),
+        }
+    }
+}
+
+/// The facts that are worked out on first use.
+#[derive(Debug, Default)]
+pub(super) struct Derived {
+    /// By [`Scope`].
+    usage: [OnceLock<Usage>; 5],
+    abilities: OnceLock<BTreeSet<String>>,
+}
+
+impl ApkFacts {
+    fn usage(&self, scope: Scope) -> &Usage {
+        self.derived.usage[scope as usize].get_or_init(|| {
+            let components = || self.manifest.components.iter();
+            let roles = [Scope::Sms, Scope::Accessibility, Scope::Notification, Scope::Nfc];
+            let leading = components()
+                .filter(|c| c.is_launcher() || roles.iter().any(|role| role.starts_at(c)));
+            let ownership =
+                Ownership::new(self.manifest.package.as_deref(), leading.map(Component::class));
+            match scope {
+                Scope::Own => Usage::own(&self.code, ownership),
+                _ => Usage::near(
+                    &self.code,
+                    &ownership,
+                    components().filter(|c| scope.starts_at(c)).map(Component::class),
+                ),
+            }
+        })
+    }
+
+    fn resource_strings(&self) -> impl Iterator<Item = String> {
+        self.parts.iter().flat_map(|part| part.resources().strings())
+    }
+
+    fn component_names(&self, visit: &mut Visit, is_wanted: impl Fn(&Component) -> bool) {
+        each(visit, self.manifest.components.iter().filter(|c| is_wanted(c)).map(|c| &c.name));
+    }
+
+    /// Passes on what `values` takes from each component, with that component as the place.
+    fn by_component(&self, visit: &mut Visit, values: fn(&Component) -> &[String]) {
+        for component in &self.manifest.components {
+            values(component).iter().for_each(|value| visit(value, Some(&component.name)));
+        }
+    }
+
+    fn carried_names(&self, visit: &mut Visit, is_wanted: fn(&str, Payload) -> bool) {
+        let carried = self.carried.iter().filter(|(name, payload)| is_wanted(name, *payload));
+        each(visit, carried.map(|(name, _)| name));
+    }
+}
+
+fn each(visit: &mut Visit, values: impl IntoIterator<Item = impl AsRef<str>>) {
+    values.into_iter().for_each(|value| visit(value.as_ref(), None));
+}
+
+fn level(level: Option<&SdkLevel>) -> Option<String> {
+    level.map(|level| match level {
+        SdkLevel::Number(number) => number.to_string(),
+        SdkLevel::Codename(name) => name.clone(),
+    })
+}
+
+/// Whether a name hides that its file is code.
+fn is_disguise(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    !["apk", "dex", "jar", "zip"].iter().any(|honest| extension.eq_ignore_ascii_case(honest))
+}
+
+const fn fact(name: &'static str, about: &'static str, key: Key) -> Fact<ApkFact> {
+    Fact { name, about, key: ApkFact(key) }
+}
+
+const fn listed(
+    name: &'static str,
+    about: &'static str,
+    list: fn(&ApkFacts, &mut Visit),
+) -> Fact<ApkFact> {
+    fact(name, about, Key::Listed(list))
+}
+
+const FACTS: &[Fact<ApkFact>] = &[
+    listed("package", "The package name", |app, visit| each(visit, &app.manifest.package)),
+    listed("label", "The name under the icon", |app, visit| each(visit, &app.manifest.label)),
+    listed(
+        "label_folded",
+        "The label in lower case, without spaces or punctuation",
+        |app, visit| {
+            let fold =
+                |label: &String| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+            each(visit, app.manifest.label.as_ref().map(fold));
+        },
+    ),
+    listed("target_sdk", "The API level that the app targets", |app, visit| {
+        each(visit, level(app.manifest.target_sdk.as_ref().or(app.manifest.min_sdk.as_ref())));
+    }),
+    listed("compile_sdk", "The API level that the app was built against", |app, visit| {
+        each(visit, app.manifest.compile_sdk.map(|level| level.to_string()));
+    }),
+    listed("debuggable", "`true` for a debug build", |app, visit| {
+        each(visit, app.manifest.is_debuggable.then_some("true"));
+    }),
+    listed("permission", "Requested permissions", |app, visit| {
+        each(visit, &app.manifest.permissions)
+    }),
+    listed("feature", "Hardware and software features used", |app, visit| {
+        each(visit, &app.manifest.features)
+    }),
+    listed("queried_package", "Packages named under <queries>", |app, visit| {
+        each(visit, &app.manifest.queried_packages);
+    }),
+    listed("meta_data", "Names of meta-data elements", |app, visit| {
+        each(visit, &app.manifest.meta_data)
+    }),
+    listed("component", "Names of all components", |app, visit| {
+        app.component_names(visit, |_| true)
+    }),
+    listed("activity", "Names of activities", |app, visit| {
+        app.component_names(visit, |component| component.kind == ComponentKind::Activity);
+    }),
+    listed("launcher", "Activities that put an icon in the launcher", |app, visit| {
+        app.component_names(visit, Component::is_launcher);
+    }),
+    listed(
+        "binding",
+        "Permissions that guard components, such as BIND_DEVICE_ADMIN",
+        |app, visit| {
+            app.by_component(visit, |component| component.permission.as_slice());
+        },
+    ),
+    listed("action", "Intent actions that components answer", |app, visit| {
+        app.by_component(visit, |component| &component.actions);
+    }),
+    listed(
+        "urgent_action",
+        "Actions of components with a priority of 999 or more",
+        |app, visit| {
+            app.by_component(
+                visit,
+                |c| if c.priority >= URGENT_PRIORITY { &c.actions } else { &[] },
+            );
+        },
+    ),
+    listed("category", "Intent categories of components", |app, visit| {
+        app.by_component(visit, |component| &component.categories);
+    }),
+    listed(
+        "ability",
+        "From XML settings: accessibility:read-screen, :gestures, :keys, :typed-text, :all-apps; admin:POLICY; nfc:AID",
+        |app, visit| {
+            each(visit, app.derived.abilities.get_or_init(|| abilities(&app.manifest, &app.parts)))
+        },
+    ),
+    listed("file", "Names of the files in the app", |app, visit| {
+        each(
+            visit,
+            app.parts
+                .iter()
+                .flat_map(|part| &part.archive.entries)
+                .map(|entry| entry.display_name()),
+        );
+    }),
+    listed("carried_apk", "Files that are APKs, by content", |app, visit| {
+        app.carried_names(visit, |_, payload| payload == Payload::Apk);
+    }),
+    listed("carried_dex", "Files that are DEX code but not loaded by Android", |app, visit| {
+        app.carried_names(visit, |_, payload| payload == Payload::Dex);
+    }),
+    listed("disguised_code", "Carried APK and DEX files named as something else", |app, visit| {
+        app.carried_names(visit, |name, _| is_disguise(name));
+    }),
+    listed("packer", "The commercial packer that wrapped the app", |app, visit| {
+        app.packer.iter().for_each(|(name, trace)| visit(name, Some(trace)));
+    }),
+    listed("absent_code", "Set when most declared components are in no DEX file", |app, visit| {
+        each(visit, &app.absent_code);
+    }),
+    listed("tampering", "Kinds of tampering that Android overlooks", |app, visit| {
+        app.anomalies.tampering.visit(visit);
+    }),
+    listed("not_installable", "Reasons why current Android would refuse the file", |app, visit| {
+        app.anomalies.refusals.visit(visit);
+    }),
+    listed("signer", "SHA-256 of each signer's certificate, as claimed", |app, visit| {
+        app.signers.iter().for_each(|signer| visit(&signer.sha256, Some(&signer.subject)));
+    }),
+    listed("signer_key", "`debug` or `test` for a key that anyone can have", |app, visit| {
+        for signer in &app.signers {
+            signer.key.iter().for_each(|key| visit(key, Some(&signer.subject)));
+        }
+    }),
+    listed(
+        "verified_signer",
+        "SHA-256 of each signer whose signature holds (slow)",
+        |app, visit| {
+            each(visit, app.verified_signers());
+        },
+    ),
+    fact("api", "Methods referred to by any code, libraries too, as Lclass;->method", Key::Api),
+    fact("class", "Types defined or mentioned by any code, as Lclass;", Key::Class),
+    fact("string", "Strings of all code and resources", Key::String),
+    fact("call", "Methods that the app's own code calls", Key::Call(Scope::Own)),
+    fact("constant", "Strings that the app's own code loads", Key::Constant(Scope::Own)),
+    fact("sms_call", "Calls in or near a receiver of SMS", Key::Call(Scope::Sms)),
+    fact("sms_constant", "Strings in or near a receiver of SMS", Key::Constant(Scope::Sms)),
+    fact(
+        "accessibility_call",
+        "Calls in or near an accessibility service",
+        Key::Call(Scope::Accessibility),
+    ),
+    fact(
+        "accessibility_constant",
+        "Strings in or near an accessibility service",
+        Key::Constant(Scope::Accessibility),
+    ),
+    fact(
+        "notification_call",
+        "Calls in or near a notification listener",
+        Key::Call(Scope::Notification),
+    ),
+    fact(
+        "notification_constant",
+        "Strings in or near a notification listener",
+        Key::Constant(Scope::Notification),
+    ),
+    fact("nfc_call", "Calls in or near a card emulation service", Key::Call(Scope::Nfc)),
+];
+
+impl Facts for ApkFacts {
+    type Key = ApkFact;
+
+    const FACTS: &'static [Fact<ApkFact>] = FACTS;
+
+    fn values(&self, ApkFact(key): ApkFact, visit: &mut dyn FnMut(&[u8])) {
+        match key {
+            Key::Listed(list) => list(self, &mut |value, _| visit(value.as_bytes())),
+            Key::Api => self.code.references(visit),
+            Key::Class => self.code.types().for_each(visit),
+            Key::String => {
+                self.code.strings().for_each(&mut *visit);
+                self.resource_strings().for_each(|string| visit(string.as_bytes()));
+            }
+            Key::Call(scope) => self.usage(scope).calls(&self.code, visit),
+            Key::Constant(scope) => {
+                self.usage(scope).strings(&self.code).for_each(|(string, _)| visit(string));
+            }
+        }
+    }
+
+    fn has(&self, key: ApkFact, value: &str) -> bool {
+        match key.0 {
+            Key::Listed(list) => {
+                let mut found = false;
+                list(self, &mut |candidate, _| found |= candidate == value);
+                found
+            }
+            Key::Api => self.code.refers_to(value),
+            Key::Class => self.code.mentions(value),
+            Key::String => {
+                self.code.has_string(value) || self.resource_strings().any(|s| s == value)
+            }
+            Key::Call(_) | Key::Constant(_) => self.place(key, value).is_some(),
+        }
+    }
+
+    fn place(&self, ApkFact(key): ApkFact, value: &str) -> Option<String> {
+        match key {
+            Key::Listed(list) => {
+                let mut found = None;
+                list(self, &mut |candidate, place| {
+                    if found.is_none() && candidate == value {
+                        found = place.map(str::to_owned);
+                    }
+                });
+                found
+            }
+            Key::Api | Key::Class | Key::String => None,
+            Key::Call(scope) => self.usage(scope).caller(&self.code, value),
+            Key::Constant(scope) => self.usage(scope).loader(&self.code, value),
+        }
+    }
+}

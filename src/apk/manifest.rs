@@ -1,0 +1,353 @@
+//! What an app declares in `AndroidManifest.xml`.
+
+use serde::Serialize;
+
+use super::ApkError;
+use super::anomaly::{Anomalies, Tampering};
+use super::resources::{Document, Element, Value};
+
+/// Resource ids of `android:` attributes.
+pub(super) mod attribute {
+    pub const LABEL: u32 = 0x0101_0001;
+    pub const NAME: u32 = 0x0101_0003;
+    pub const PERMISSION: u32 = 0x0101_0006;
+    pub const HAS_CODE: u32 = 0x0101_000c;
+    pub const ENABLED: u32 = 0x0101_000e;
+    pub const DEBUGGABLE: u32 = 0x0101_000f;
+    pub const PRIORITY: u32 = 0x0101_001c;
+    pub const RESOURCE: u32 = 0x0101_0025;
+    pub const TARGET_ACTIVITY: u32 = 0x0101_0202;
+    pub const MIN_SDK: u32 = 0x0101_020c;
+    pub const VERSION_CODE: u32 = 0x0101_021b;
+    pub const VERSION_NAME: u32 = 0x0101_021c;
+    pub const TARGET_SDK: u32 = 0x0101_0270;
+    pub const COMPILE_SDK: u32 = 0x0101_0572;
+}
+
+/// What an app declares. Lists of names are sorted and free of duplicates.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The package name. It is absent only when there is no readable manifest.
+    pub package: Option<String>,
+    /// The name of this split, for an APK that is not a base.
+    pub split: Option<String>,
+    /// The name under the icon.
+    pub label: Option<String>,
+    /// `android:versionCode`.
+    pub version_code: Option<i64>,
+    /// `android:versionName`.
+    pub version_name: Option<String>,
+    /// The oldest Android that the app runs on.
+    pub min_sdk: Option<SdkLevel>,
+    /// The Android whose rules the app asks to run under.
+    pub target_sdk: Option<SdkLevel>,
+    /// The Android that the app was built against.
+    pub compile_sdk: Option<u32>,
+    /// The requested permissions, as written.
+    pub permissions: Vec<String>,
+    /// Activities, services, receivers and providers, in the order declared.
+    pub components: Vec<Component>,
+    /// The intent actions of all components.
+    pub actions: Vec<String>,
+    /// The hardware and software features that the app uses.
+    pub features: Vec<String>,
+    /// The packages that the app asks to see.
+    pub queried_packages: Vec<String>,
+    /// The names of all `meta-data` elements.
+    pub meta_data: Vec<String>,
+    /// The app's own `Application` class.
+    pub application_class: Option<String>,
+    /// `android:debuggable`.
+    pub is_debuggable: bool,
+    /// `android:hasCode` is false.
+    pub is_codeless: bool,
+}
+
+/// An API level, or the codename of a preview release.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum SdkLevel {
+    /// A released API level.
+    Number(u32),
+    /// A preview.
+    Codename(String),
+}
+
+/// An entry point of an app.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Component {
+    /// The manifest tag.
+    pub kind: ComponentKind,
+    /// The full class name, or an alias's own name.
+    pub name: String,
+    /// The activity that an alias stands for.
+    pub target: Option<String>,
+    /// The permission that guards it, such as `BIND_ACCESSIBILITY_SERVICE`.
+    pub permission: Option<String>,
+    /// The actions of its intent filters.
+    pub actions: Vec<String>,
+    /// The categories of its intent filters.
+    pub categories: Vec<String>,
+    /// The highest priority of its intent filters.
+    pub priority: i32,
+    /// Whether it starts out enabled.
+    pub is_enabled: bool,
+    /// The resources that its `meta-data` elements name.
+    pub(super) settings: Vec<u32>,
+}
+
+/// The tag that declares a component.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ComponentKind {
+    /// `<activity>`.
+    Activity,
+    /// `<activity-alias>`.
+    ActivityAlias,
+    /// `<service>`.
+    Service,
+    /// `<receiver>`.
+    Receiver,
+    /// `<provider>`.
+    Provider,
+}
+
+impl ComponentKind {
+    /// Every kind.
+    pub const ALL: [Self; 5] =
+        [Self::Activity, Self::ActivityAlias, Self::Service, Self::Receiver, Self::Provider];
+
+    /// The tag's name.
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::Activity => "activity",
+            Self::ActivityAlias => "activity-alias",
+            Self::Service => "service",
+            Self::Receiver => "receiver",
+            Self::Provider => "provider",
+        }
+    }
+}
+
+impl Component {
+    /// The class that runs.
+    pub fn class(&self) -> &str {
+        self.target.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Whether it puts an icon in the launcher of a phone or a television.
+    pub fn is_launcher(&self) -> bool {
+        let shows = |category: &String| {
+            matches!(
+                category.strip_prefix("android.intent.category."),
+                Some("LAUNCHER" | "LEANBACK_LAUNCHER")
+            )
+        };
+        self.is_enabled && self.categories.iter().any(shows)
+    }
+}
+
+impl Manifest {
+    /// Adds what a split declares.
+    pub(super) fn absorb(&mut self, split: Self) {
+        self.permissions.extend(split.permissions);
+        self.components.extend(split.components);
+        self.actions.extend(split.actions);
+        self.features.extend(split.features);
+        self.queried_packages.extend(split.queried_packages);
+        self.meta_data.extend(split.meta_data);
+    }
+
+    pub(super) fn sort(&mut self) {
+        for names in [
+            &mut self.permissions,
+            &mut self.actions,
+            &mut self.features,
+            &mut self.queried_packages,
+            &mut self.meta_data,
+        ] {
+            names.sort_unstable();
+            names.dedup();
+        }
+    }
+}
+
+/// What an open element is to Android. Anything else is skipped with all its children.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Scope {
+    Manifest,
+    Queries,
+    Application,
+    Component,
+    Filter,
+}
+
+/// Builds a [`Manifest`] from elements, counting each only where Android's package parser does.
+pub(super) struct Reader<'a> {
+    pub manifest: Manifest,
+    resolve: &'a dyn Fn(u32) -> Option<Value>,
+    anomalies: &'a mut Anomalies,
+    has_application: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(resolve: &'a dyn Fn(u32) -> Option<Value>, anomalies: &'a mut Anomalies) -> Self {
+        Self { manifest: Manifest::default(), resolve, anomalies, has_application: false }
+    }
+
+    /// Reads a document. After an error, `manifest` holds what came before it.
+    pub fn read(&mut self, document: &Document) -> Result<(), ApkError> {
+        let mut scopes = Vec::new();
+        for element in document.elements() {
+            let element = element?;
+            if element.depth <= scopes.len() {
+                scopes.truncate(element.depth);
+                scopes.extend(self.element(scopes.last().copied(), &element));
+            }
+        }
+        match self.manifest.package {
+            Some(_) => Ok(()),
+            None => Err(ApkError::damaged("manifest: it names no package", 0)),
+        }
+    }
+
+    fn element(&mut self, parent: Option<Scope>, element: &Element) -> Option<Scope> {
+        match (parent, element.name.as_str()) {
+            (None, "manifest") => {
+                self.manifest.package = element.plain_text("package");
+                self.manifest.split = element.plain_text("split").filter(|name| !name.is_empty());
+                self.manifest.version_code =
+                    self.number(element, attribute::VERSION_CODE).map(i64::from);
+                self.manifest.version_name = self.text(element, attribute::VERSION_NAME);
+                self.manifest.compile_sdk = self.number(element, attribute::COMPILE_SDK);
+                return Some(Scope::Manifest);
+            }
+            (Some(Scope::Manifest), "uses-sdk") => {
+                self.manifest.min_sdk = self.level(element, attribute::MIN_SDK);
+                self.manifest.target_sdk = self.level(element, attribute::TARGET_SDK);
+            }
+            (
+                Some(Scope::Manifest),
+                "uses-permission" | "uses-permission-sdk-23" | "uses-permission-sdk-m",
+            ) => self.manifest.permissions.extend(literal_name(element)),
+            (Some(Scope::Manifest), "uses-feature") => {
+                self.manifest.features.extend(literal_name(element));
+            }
+            (Some(Scope::Manifest), "queries") => return Some(Scope::Queries),
+            (Some(Scope::Queries), "package") => {
+                self.manifest.queried_packages.extend(literal_name(element));
+            }
+            (Some(Scope::Manifest), "application") => return self.application(element),
+            (Some(Scope::Application), "meta-data") => {
+                self.manifest.meta_data.extend(literal_name(element));
+            }
+            (Some(Scope::Application), tag) => return self.component(tag, element),
+            (Some(scope @ (Scope::Component | Scope::Filter)), _) => {
+                return self.within_component(scope, element);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn application(&mut self, element: &Element) -> Option<Scope> {
+        if std::mem::replace(&mut self.has_application, true) {
+            let detail = || "the manifest has a second <application>, which Android skips".into();
+            self.anomalies.tampered(Tampering::DecoyElement, detail);
+            return None;
+        }
+        self.manifest.label = self.text(element, attribute::LABEL);
+        self.manifest.application_class = self.class(element, attribute::NAME);
+        self.manifest.is_debuggable = self.flag(element, attribute::DEBUGGABLE) == Some(true);
+        self.manifest.is_codeless = self.flag(element, attribute::HAS_CODE) == Some(false);
+        Some(Scope::Application)
+    }
+
+    fn component(&mut self, tag: &str, element: &Element) -> Option<Scope> {
+        let component = Component {
+            kind: ComponentKind::ALL.into_iter().find(|kind| kind.tag() == tag)?,
+            name: self.class(element, attribute::NAME)?,
+            target: self
+                .class(element, attribute::TARGET_ACTIVITY)
+                .filter(|_| tag == "activity-alias"),
+            permission: self.text(element, attribute::PERMISSION),
+            actions: Vec::new(),
+            categories: Vec::new(),
+            priority: 0,
+            is_enabled: self.flag(element, attribute::ENABLED) != Some(false),
+            settings: Vec::new(),
+        };
+        self.manifest.components.push(component);
+        Some(Scope::Component)
+    }
+
+    fn within_component(&mut self, parent: Scope, element: &Element) -> Option<Scope> {
+        let priority = self.number(element, attribute::PRIORITY).unwrap_or(0).cast_signed();
+        let component = self.manifest.components.last_mut()?;
+        // The package parser looks these two up by the attribute's name, unlike all others.
+        let filter_name = || element.android_text("name").or_else(|| literal_name(element));
+        match (parent, element.name.as_str()) {
+            (Scope::Component, "intent-filter") => {
+                component.priority = component.priority.max(priority);
+                return Some(Scope::Filter);
+            }
+            (Scope::Component, "meta-data") => {
+                self.manifest.meta_data.extend(literal_name(element));
+                if let Some(Value::Reference(id)) = element.value(attribute::RESOURCE) {
+                    component.settings.push(id);
+                }
+            }
+            (Scope::Filter, "action") => {
+                let action = filter_name().filter(|name| !name.is_empty())?;
+                self.manifest.actions.push(action.clone());
+                component.actions.push(action);
+            }
+            (Scope::Filter, "category") => component.categories.extend(filter_name()),
+            _ => {}
+        }
+        None
+    }
+
+    fn resolved(&self, element: &Element, id: u32) -> Option<Value> {
+        match element.value(id)? {
+            Value::Reference(resource) => (self.resolve)(resource),
+            value => Some(value),
+        }
+    }
+
+    fn text(&self, element: &Element, id: u32) -> Option<String> {
+        self.resolved(element, id)?.into_text()
+    }
+
+    fn number(&self, element: &Element, id: u32) -> Option<u32> {
+        self.resolved(element, id)?.into_number()
+    }
+
+    fn flag(&self, element: &Element, id: u32) -> Option<bool> {
+        self.number(element, id).map(|number| number != 0)
+    }
+
+    fn level(&self, element: &Element, id: u32) -> Option<SdkLevel> {
+        let text = self.text(element, id)?;
+        Some(text.parse().map_or(SdkLevel::Codename(text), SdkLevel::Number))
+    }
+
+    fn class(&self, element: &Element, id: u32) -> Option<String> {
+        let name = self.text(element, id).filter(|name| !name.is_empty())?;
+        let package = self.manifest.package.as_deref().unwrap_or_default();
+        Some(match name.find('.') {
+            Some(0) => format!("{package}{name}"),
+            Some(_) => name,
+            None => format!("{package}.{name}"),
+        })
+    }
+}
+
+/// `android:name` where Android does not follow a reference.
+pub(super) fn literal_name(element: &Element) -> Option<String> {
+    match element.value(attribute::NAME)? {
+        Value::Text(name) if !name.is_empty() => Some(name),
+        _ => None,
+    }
+}

@@ -1,0 +1,40 @@
+//! Reads Android apps the way Android does: from bytes to [`ApkFacts`].
+//!
+//! ```
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! use cribble::{apk, blob::Blob};
+//!
+//! let file = std::fs::File::open("fixtures/demo/apps/notes.apk")?;
+//! let app = apk::read(&Blob::from_file(file)?, &[])?;
+//! assert_eq!(app.manifest.package.as_deref(), Some("com.example.notes"));
+//! # Ok(())
+//! # }
+//! ```
+
+mod abilities;
+mod anomaly;
+mod app;
+mod archive;
+mod audit;
+mod bundle;
+mod carried;
+mod code;
+mod error;
+mod facts;
+mod little_endian;
+mod manifest;
+mod packers;
+mod part;
+mod resources;
+mod role;
+mod signing;
+
+pub use app::{ApkFacts, read, read_dex};
+pub use bundle::{SplitIdentity, read_bundle, split_identity};
+pub use error::ApkError;
+pub use facts::ApkFact;
+pub use manifest::{Component, ComponentKind, Manifest, SdkLevel};
+pub use role::{ZipRole, zip_role};
+
+const MANIFEST_ENTRY: &str = "AndroidManifest.xml";
+const RESOURCES_ENTRY: &str = "resources.arsc";

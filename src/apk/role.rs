@@ -1,0 +1,66 @@
+//! What a ZIP archive is to Android, told from its directory alone.
+
+use super::MANIFEST_ENTRY;
+use super::archive::{Archive, Entry};
+use crate::blob::Blob;
+
+/// The files by which XAPK, APKM and the two kinds of APKS describe themselves.
+const BUNDLE_INDEXES: [&str; 5] =
+    ["manifest.json", "info.json", "toc.pb", "meta.sai_v1.json", "meta.sai_v2.json"];
+/// Names that stand near the start of an APK.
+const APP_NAMES: [&str; 4] =
+    [MANIFEST_ENTRY, "classes.dex", "resources.arsc", "META-INF/com/android/"];
+const HEAD_BYTES: u64 = 64 << 10;
+
+/// What a ZIP archive is to Android.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ZipRole {
+    /// An APK, for [`read`](super::read).
+    App,
+    /// An XAPK, APKS or APKM file, for [`read_bundle`](super::read_bundle).
+    Bundle,
+    /// An AAB, which no device installs and Cribble does not read.
+    AndroidAppBundle,
+    /// Any other archive.
+    Other,
+}
+
+/// Tells apps and bundles from other ZIP archives, without unpacking anything.
+pub fn zip_role(blob: &Blob) -> ZipRole {
+    match Archive::open(blob) {
+        Ok(archive) => role(&archive),
+        // An app that has lost its directory should be reported as a damaged app.
+        Err(_) => {
+            let head = blob.head(HEAD_BYTES).unwrap_or_default();
+            let names = |name: &&str| memchr::memmem::find(&head, name.as_bytes()).is_some();
+            if APP_NAMES.iter().any(names) { ZipRole::App } else { ZipRole::Other }
+        }
+    }
+}
+
+pub(super) fn role(archive: &Archive) -> ZipRole {
+    let has = |name: &str| archive.find(name).is_some();
+    if is_installable(archive) || has("classes.dex") {
+        ZipRole::App
+    } else if has("base/manifest/AndroidManifest.xml") {
+        ZipRole::AndroidAppBundle
+    } else if apk_entries(archive).next().is_some()
+        && !apk_entries(archive).any(Entry::claims_encryption)
+        && (BUNDLE_INDEXES.into_iter().any(has)
+            || has("base.apk") && archive.under(b"split_").next().is_some())
+    {
+        ZipRole::Bundle
+    } else {
+        ZipRole::Other
+    }
+}
+
+/// A library archive (AAR) has a manifest too, but as text and beside Java classes.
+pub(super) fn is_installable(archive: &Archive) -> bool {
+    let has = |name: &str| archive.find(name).is_some();
+    has(MANIFEST_ENTRY) && (has("classes.dex") || !has("classes.jar"))
+}
+
+pub(super) fn apk_entries(archive: &Archive) -> impl Iterator<Item = &Entry> {
+    archive.entries.iter().filter(|entry| entry.name.ends_with(b".apk"))
+}

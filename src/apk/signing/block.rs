@@ -1,0 +1,177 @@
+//! Signature schemes v2, v3 and v3.1, kept in the APK Signing Block before the ZIP directory.
+//!
+//! Specification: <https://source.android.com/docs/security/features/apksigning/v2> and `/v3`.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+
+use super::Scheme;
+use super::certificate::Certificate;
+use super::crypto::{Hash, Padding, is_signed};
+use crate::apk::archive::Archive;
+use crate::apk::little_endian::LittleEndian;
+use crate::blob::Blob;
+use crate::limits;
+
+const MAGIC: &[u8] = b"APK Sig Block 42";
+const FOOTER_BYTES: u64 = 24;
+const CHUNK_BYTES: u64 = 1 << 20;
+/// In a v2 signer: the number of a newer scheme that also signed, so that it cannot be stripped.
+const STRIPPING_PROTECTION: u32 = 0xbeef_f00d;
+
+/// An APK Signing Block that holds a signature.
+#[derive(Debug)]
+pub(super) struct Block {
+    offset: u64,
+    /// The first value under each scheme's id; Android never looks at a second.
+    schemes: BTreeMap<Scheme, Bytes>,
+}
+
+impl Block {
+    pub fn find(archive: &Archive) -> Option<Self> {
+        let end = archive.directory_offset;
+        let footer = archive.blob.read(end.checked_sub(FOOTER_BYTES)?, FOOTER_BYTES).ok()?;
+        let size = footer.u64_at(0).filter(|_| footer.ends_with(MAGIC))?;
+        limits::SIGNATURE_SIZE.check(size).ok()?;
+        let offset = end.checked_sub(size + 8)?;
+        let block = archive.blob.read(offset, (size + 8).checked_sub(FOOTER_BYTES)?).ok()?;
+        let mut pairs = block.get(8..).filter(|_| block.u64_at(0) == Some(size))?;
+        let mut schemes = BTreeMap::new();
+        while let Some(pair) = pairs.u64_at(0).and_then(|len| pairs.span(8, len.try_into().ok()?)) {
+            pairs = &pairs[8 + pair.len()..];
+            let scheme = match pair.u32_at(0) {
+                Some(0x7109_871a) => Scheme::V2,
+                Some(0xf053_68c0) => Scheme::V3,
+                Some(0x1b93_ad61) => Scheme::V31,
+                _ => continue,
+            };
+            schemes.entry(scheme).or_insert_with(|| block.slice_ref(&pair[4..]));
+        }
+        (!schemes.is_empty()).then_some(Self { offset, schemes })
+    }
+
+    /// The signers of every scheme; `None` stands for one that is malformed.
+    fn signers(&self) -> impl Iterator<Item = Option<Signer<'_>>> {
+        self.schemes.iter().flat_map(|(&scheme, value)| {
+            let list = items(value).next().unwrap_or_default();
+            let signers = items(list).map(move |signer| Signer::new(scheme, signer));
+            let none_at_all = list.is_empty().then_some(None);
+            signers.take(super::MOST_SIGNERS).chain(none_at_all)
+        })
+    }
+
+    pub fn certificates(&self) -> impl Iterator<Item = (Scheme, Certificate<'_>)> {
+        self.signers().flatten().map(|signer| (signer.scheme, signer.certificate))
+    }
+
+    /// The certificates of all signers, if every one of them signed exactly this file.
+    pub fn verify(&self, archive: &Archive) -> Option<Vec<Certificate<'_>>> {
+        let mut digests = BTreeMap::new();
+        let mut certificates = Vec::new();
+        for signer in self.signers() {
+            let signer = signer?;
+            let (hash, expected) = signer.signed_digest()?;
+            let actual = digests.entry(hash).or_insert_with(|| self.content_digest(archive, hash));
+            let is_stripped = signer.promises_v3() && !self.schemes.contains_key(&Scheme::V3);
+            (actual.as_deref()? == expected && !is_stripped).then_some(())?;
+            certificates.push(signer.certificate);
+        }
+        Some(certificates)
+    }
+
+    /// The digest of everything but the block: a digest of the digests of each MiB.
+    fn content_digest(&self, archive: &Archive, hash: Hash) -> Option<Box<[u8]>> {
+        let Archive { blob, directory_offset, end_record_offset, .. } = archive;
+        let mut end_record =
+            blob.read(*end_record_offset, blob.len() - end_record_offset).ok()?.to_vec();
+        // The signer saw the directory where the block now stands.
+        end_record
+            .get_mut(16..20)?
+            .copy_from_slice(&u32::try_from(self.offset).ok()?.to_le_bytes());
+        let sections = [
+            blob.slice(0, self.offset).ok()?,
+            blob.slice(*directory_offset, end_record_offset.checked_sub(*directory_offset)?)
+                .ok()?,
+            Blob::from(end_record),
+        ];
+        let mut digests = Vec::new();
+        for section in sections {
+            for start in (0..section.len()).step_by(CHUNK_BYTES as usize) {
+                let chunk = section.read(start, CHUNK_BYTES.min(section.len() - start)).ok()?;
+                digests.push(hash.of(&[&[0xa5], &(chunk.len() as u32).to_le_bytes(), &chunk]));
+            }
+        }
+        Some(hash.of(&[&[0x5a], &(digests.len() as u32).to_le_bytes(), &digests.concat()]))
+    }
+}
+
+struct Signer<'a> {
+    scheme: Scheme,
+    signed_data: &'a [u8],
+    signatures: &'a [u8],
+    public_key: &'a [u8],
+    /// The first certificate; any others only vouch for it.
+    certificate: Certificate<'a>,
+}
+
+impl<'a> Signer<'a> {
+    fn new(scheme: Scheme, bytes: &'a [u8]) -> Option<Self> {
+        let signed_data = items(bytes).next()?;
+        let sdk_range_bytes = if scheme == Scheme::V2 { 0 } else { 8 };
+        let mut rest = items(bytes.get(4 + signed_data.len() + sdk_range_bytes..)?);
+        let certificate = Certificate::new(items(items(signed_data).nth(1)?).next()?)?;
+        Some(Self {
+            scheme,
+            signed_data,
+            signatures: rest.next()?,
+            public_key: rest.next()?,
+            certificate,
+        })
+    }
+
+    /// The content digest that the strongest signature vouches for, if that signature holds.
+    fn signed_digest(&self) -> Option<(Hash, &'a [u8])> {
+        let digests = items(self.signed_data).next()?;
+        let ids = |list| by_algorithm(list).map(|(id, _)| id);
+        let known = by_algorithm(self.signatures)
+            .filter_map(|(id, value)| Some((id, algorithm(id)?, value)));
+        let (id, algorithm, signature) = known.max_by_key(|(_, (hash, _), _)| *hash)?;
+        let holds = self.public_key == self.certificate.public_key
+            && ids(self.signatures).eq(ids(digests))
+            && is_signed(self.public_key, algorithm, &[self.signed_data], signature);
+        let (_, digest) = by_algorithm(digests).find(|&(other, _)| holds && other == id)?;
+        Some((algorithm.0, digest))
+    }
+
+    fn promises_v3(&self) -> bool {
+        let attributes = items(self.signed_data).nth(2).filter(|_| self.scheme == Scheme::V2);
+        items(attributes.unwrap_or_default())
+            .any(|item| item.u32_at(0) == Some(STRIPPING_PROTECTION) && item.u32_at(4) == Some(3))
+    }
+}
+
+/// The fs-verity variants are left out: signers always add one of these beside them.
+fn algorithm(id: u32) -> Option<(Hash, Padding)> {
+    match id {
+        0x0101 => Some((Hash::Sha256, Padding::Pss)),
+        0x0102 => Some((Hash::Sha512, Padding::Pss)),
+        0x0103 | 0x0201 | 0x0301 => Some((Hash::Sha256, Padding::Pkcs1)),
+        0x0104 | 0x0202 => Some((Hash::Sha512, Padding::Pkcs1)),
+        _ => None,
+    }
+}
+
+/// A run of values, each behind its 32-bit length.
+fn items(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let item = bytes.span(4, bytes.size_at(0)?)?;
+        bytes = &bytes[4 + item.len()..];
+        Some(item)
+    })
+}
+
+/// A list of digests or signatures, each with the id of its algorithm.
+fn by_algorithm(list: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
+    items(list).filter_map(|item| Some((item.u32_at(0)?, items(item.get(4..)?).next()?)))
+}

@@ -1,0 +1,49 @@
+//! The few fields of an X.509 certificate that app signing uses.
+
+use der::Decode;
+use sha2::{Digest, Sha256};
+use x509_cert::name::Name;
+
+use super::asn1::{CONTEXT_0, Value};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Certificate<'a> {
+    encoded: &'a [u8],
+    pub serial: &'a [u8],
+    pub issuer: &'a [u8],
+    subject: &'a [u8],
+    /// The `SubjectPublicKeyInfo`.
+    pub public_key: &'a [u8],
+}
+
+impl<'a> Certificate<'a> {
+    pub fn new(bytes: &'a [u8]) -> Option<Self> {
+        let mut fields =
+            Value::first(bytes)?.child(0)?.children().skip_while(|v| v.tag == CONTEXT_0);
+        let mut next = || fields.next();
+        let (serial, _algorithm, issuer, _validity) = (next()?, next()?, next()?, next()?);
+        Some(Self {
+            encoded: bytes,
+            serial: serial.content,
+            issuer: issuer.encoded,
+            subject: next()?.encoded,
+            public_key: next()?.encoded,
+        })
+    }
+
+    pub fn sha256(&self) -> String {
+        hex::encode(Sha256::digest(self.encoded))
+    }
+
+    /// The subject in the form of RFC 4514, or nothing if it is malformed.
+    pub fn subject(&self) -> String {
+        name_text(self.subject).unwrap_or_default()
+    }
+}
+
+pub(super) fn name_text(encoded: &[u8]) -> Option<String> {
+    /// Far above any real name. Decoding sorts a name's parts, in more than linear time.
+    const MOST_NAME_BYTES: usize = 4096;
+    let name = Name::from_der(encoded.get(..MOST_NAME_BYTES).unwrap_or(encoded));
+    name.ok().map(|name| name.to_string())
+}

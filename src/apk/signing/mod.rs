@@ -1,0 +1,89 @@
+//! Who claims to have signed an APK, and, when asked, whether the claim holds.
+
+mod asn1;
+mod block;
+mod certificate;
+mod crypto;
+mod jar;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use self::block::Block;
+use self::certificate::Certificate;
+use self::jar::SignatureFile;
+use super::archive::Archive;
+
+/// Android accepts ten signers for each scheme.
+const MOST_SIGNERS: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Scheme {
+    V1,
+    V2,
+    V3,
+    #[serde(rename = "v3.1")]
+    V31,
+}
+
+/// A certificate that an APK presents as its signer's. Anyone can paste in another's.
+#[derive(Debug, Serialize)]
+pub(super) struct Signer {
+    pub sha256: String,
+    pub subject: String,
+    schemes: BTreeSet<Scheme>,
+    /// `debug` or `test` for a key that says nothing about who holds it.
+    pub key: Option<&'static str>,
+}
+
+impl Signer {
+    fn new(certificate: Certificate) -> Self {
+        let subject = certificate.subject();
+        let has = |part| subject.split(',').any(|other| other == part);
+        // The SDK makes the first for every developer; the private keys of the second are in AOSP.
+        let key = if has("CN=Android Debug") {
+            Some("debug")
+        } else if has("CN=Android") && subject.contains("android@android.com") {
+            Some("test")
+        } else {
+            None
+        };
+        Self { sha256: certificate.sha256(), subject, schemes: BTreeSet::new(), key }
+    }
+}
+
+/// The signatures of one APK.
+#[derive(Debug)]
+pub(super) struct Signatures {
+    block: Option<Block>,
+    files: Vec<SignatureFile>,
+}
+
+impl Signatures {
+    pub fn read(archive: &Archive) -> Self {
+        Self { block: Block::find(archive), files: SignatureFile::find_all(archive) }
+    }
+
+    /// The signers that are claimed, in the order of their hashes.
+    pub fn signers(&self) -> Vec<Signer> {
+        let v1 = self.files.iter().filter_map(|file| Some((Scheme::V1, file.certificate()?)));
+        let mut signers = BTreeMap::new();
+        for (scheme, certificate) in v1.chain(self.block.iter().flat_map(Block::certificates)) {
+            let signer = signers.entry(certificate.sha256());
+            signer.or_insert_with(|| Signer::new(certificate)).schemes.insert(scheme);
+        }
+        signers.into_values().collect()
+    }
+
+    /// The hashes of the certificates whose keys signed exactly this content.
+    /// As on Android, a broken signing block is final: v1 is not tried in its place.
+    pub fn verify(&self, archive: &Archive) -> BTreeSet<String> {
+        let certificates = match &self.block {
+            Some(block) => block.verify(archive),
+            None => jar::verify(archive, &self.files),
+        };
+        certificates.iter().flatten().map(Certificate::sha256).collect()
+    }
+}
