@@ -7,6 +7,7 @@ pub mod identify;
 pub mod learn;
 pub mod limits;
 pub mod mail;
+pub mod output;
 pub mod record;
 pub mod report;
 pub mod rules;
