@@ -3,6 +3,7 @@
 pub mod apk;
 pub mod blob;
 pub mod container;
+pub mod context;
 pub mod identify;
 pub mod learn;
 pub mod limits;

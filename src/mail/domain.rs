@@ -27,3 +27,27 @@ pub(crate) fn registrable(host: &str) -> Option<String> {
     (host.contains('.') && !is_numeric(host))
         .then(|| psl::domain_str(host).unwrap_or(host).to_owned())
 }
+
+/// The registrable domain of what may only look like a host, such as `report.pdf`.
+pub(crate) fn listed(host: &str) -> Option<&str> {
+    let domain = psl::domain(host.as_bytes()).filter(|domain| domain.suffix().is_known())?;
+    host.get(host.len() - domain.as_bytes().len()..)
+}
+
+/// Whether mail can come from this host: its suffix is public, or is one that sites use within.
+pub(crate) fn is_plausible(host: &str) -> bool {
+    const PRIVATE: [&str; 10] = [
+        "corp",
+        "example",
+        "home",
+        "internal",
+        "invalid",
+        "lan",
+        "local",
+        "localdomain",
+        "localhost",
+        "test",
+    ];
+    let last_label = host.rsplit('.').next().unwrap_or(host);
+    PRIVATE.contains(&last_label) || psl::suffix(host.as_bytes()).is_some_and(|it| it.is_known())
+}

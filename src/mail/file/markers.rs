@@ -30,6 +30,9 @@ const PAGE: Table = &[
         ],
     ),
     ("password field", &["type=\"password", "type='password", "type=password"]),
+    // The base64 of the first bytes of a zip, a Windows program, a RAR and a 7z archive.
+    ("encoded archive or program", &["UEsDBBQA", "UEsDBAoA", "TVqQAAMA", "UmFyIRoH", "N3q8rycc"]),
+    ("bundled library", &["plotly.js v", "bokeh.min.js", "vega-embed", "htmlwidgets", "jupyter"]),
     ("chat bot", &["api.telegram.org/bot", "discord.com/api/webhooks"]),
     ("embedded page", &["<iframe", "<embed", "data:text/html"]),
     (

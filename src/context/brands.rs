@@ -1,0 +1,168 @@
+//! What is known of the world: the brands that get imitated, and who hands out addresses to anyone.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::lookalike::{self, Lookalikes};
+
+/// Among millions of domains, shorter names are too often one edit from a brand by chance.
+const SHORTEST_EDITED_LABEL: usize = 7;
+
+static FREE_MAIL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    entries(include_str!("../../rules/mail/free-mail.txt"))
+        .flat_map(str::split_whitespace)
+        .collect()
+});
+static SERVICE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    entries(include_str!("../../rules/mail/service-words.txt"))
+        .flat_map(str::split_whitespace)
+        .collect()
+});
+static BRANDS: LazyLock<Brands> =
+    LazyLock::new(|| Brands::parse(include_str!("../../rules/mail/brands.txt")));
+
+#[derive(Debug)]
+pub(super) struct Brand {
+    /// The usual name, in lower case.
+    pub name: &'static str,
+    /// The name is also an ordinary word or a surname.
+    is_ambiguous: bool,
+    /// The first labels of the domains that it holds, the main one first.
+    labels: Vec<&'static str>,
+}
+
+impl Brand {
+    pub fn holds(&self, domain: &str) -> bool {
+        let (label, suffix) = lookalike::split(domain);
+        self.labels.contains(&domain)
+            || self.labels.contains(&suffix)
+            || (self.labels[0] == label && is_established_suffix(suffix))
+            || (self.labels.contains(&label) && suffix == "com")
+    }
+
+    /// Whether the domain could well be one of the brand's that is not listed.
+    pub fn may_hold(&self, domain: &str) -> bool {
+        let (label, suffix) = lookalike::split(domain);
+        let main = lookalike::split(self.labels[0]).0;
+        let is_related =
+            label.split('-').any(|word| word.starts_with(main)) || self.labels.contains(&label);
+        !is_free_mail(domain)
+            && (self.holds(domain) || (is_related && is_established_suffix(suffix)))
+    }
+}
+
+struct Brands {
+    all: Vec<Brand>,
+    /// By the shape of each name, without its spaces.
+    by_name: HashMap<String, usize>,
+    by_label: HashMap<&'static str, usize>,
+    lookalikes: Lookalikes,
+}
+
+impl Brands {
+    fn parse(table: &'static str) -> Self {
+        let (mut all, mut by_name, mut by_label) =
+            <(Vec<_>, HashMap<_, _>, HashMap<_, _>)>::default();
+        for (names, labels) in entries(table).filter_map(|line| line.split_once(':')) {
+            let is_ambiguous = names.starts_with('?');
+            let mut names = names.trim_start_matches('?').split(',').map(str::trim).peekable();
+            let name = names.peek().copied().unwrap_or_default();
+            let labels: Vec<_> = labels.split_whitespace().collect();
+            let joined = |name| lookalike::shape(&words(name).collect::<String>());
+            by_name.extend(names.map(|name| (joined(name), all.len())));
+            for label in &labels {
+                by_label.entry(lookalike::split(label).0).or_insert(all.len());
+            }
+            all.push(Brand { name, is_ambiguous, labels });
+        }
+        let distinctive = all.iter().filter(|brand| !brand.is_ambiguous);
+        let main_labels = distinctive.map(|brand| brand.labels[0]);
+        let lookalikes = Lookalikes::new(main_labels, SHORTEST_EDITED_LABEL);
+        Self { all, by_name, by_label, lookalikes }
+    }
+
+    /// The first brand that one to three words in a row spell, and which words they are.
+    fn named_in(&self, words: &[&str]) -> Option<(&Brand, std::ops::Range<usize>)> {
+        let shapes: Vec<_> = words.iter().map(|word| lookalike::shape(word)).collect();
+        let mut joined = String::new();
+        (0..words.len()).find_map(|start| {
+            joined.clear();
+            let longest = (start..words.len().min(start + 3)).filter_map(|last| {
+                joined.push_str(&shapes[last]);
+                Some((&self.all[*self.by_name.get(&joined)?], start..last + 1))
+            });
+            longest.last()
+        })
+    }
+}
+
+fn entries(table: &'static str) -> impl Iterator<Item = &'static str> {
+    table.lines().filter(|line| !line.starts_with('#'))
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The brand that a normalised display name claims to be, and does not merely mention.
+pub(super) fn claimed_by(name: &str) -> Option<&'static Brand> {
+    let words: Vec<_> = words(name).take(12).collect();
+    let (brand, place) = BRANDS.named_in(&words)?;
+    let others = words[..place.start].iter().chain(&words[place.end..]);
+    let own_words = others.filter(|word| word.len() > 2 && !is_service_word(word)).count();
+    (own_words <= usize::from(!brand.is_ambiguous) && !words.contains(&"via")).then_some(brand)
+}
+
+/// The first brand that a short normalised text names beyond doubt.
+pub(super) fn mentioned_in(text: &str) -> Option<&'static Brand> {
+    let words: Vec<_> = words(text).take(24).collect();
+    BRANDS.named_in(&words).map(|(brand, _)| brand).filter(|brand| !brand.is_ambiguous)
+}
+
+/// The brand that holds a registrable domain.
+pub(super) fn holder_of(domain: &str) -> Option<&'static Brand> {
+    let brand = &BRANDS.all[*BRANDS.by_label.get(lookalike::split(domain).0)?];
+    brand.holds(domain).then_some(brand)
+}
+
+/// The brand that mail from this registrable domain comes from.
+pub(super) fn sending_from(domain: &str) -> Option<&'static Brand> {
+    holder_of(domain).filter(|_| !is_free_mail(domain))
+}
+
+/// The brand whose domain this one is a misspelling of.
+pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
+    let label = lookalike::split(domain).0;
+    let original = lookalike::split(BRANDS.lookalikes.imitated_by(domain)?).0;
+    // `finance` is no misspelling of `binance`: an eye catches the first letter.
+    let initial = |label| lookalike::shape(label).chars().next();
+    let is_respelled = label.replace('-', "") != original.replace('-', "");
+    (is_respelled && initial(label) == initial(original) && !BRANDS.by_label.contains_key(label))
+        .then(|| &BRANDS.all[BRANDS.by_label[original]])
+}
+
+/// Whether anyone can have an address at this registrable domain.
+pub(super) fn is_free_mail(domain: &str) -> bool {
+    let (label, suffix) = lookalike::split(domain);
+    FREE_MAIL.contains(domain) || (FREE_MAIL.contains(label) && is_established_suffix(suffix))
+}
+
+/// Whether a word names a department or a kind of notice, as `support` does, and not a person.
+pub(super) fn is_service_word(word: &str) -> bool {
+    SERVICE_WORDS.contains(word)
+}
+
+/// Whether firms guard their names under this suffix: the old generic ones, and those of countries
+/// that do not sell theirs to the world.
+pub(super) fn is_established_suffix(suffix: &str) -> bool {
+    const SOLD_OFF: [&str; 12] =
+        ["cc", "cf", "cm", "ga", "gq", "ml", "om", "pw", "su", "tk", "to", "ws"];
+    match suffix.split_once('.') {
+        Some((kind, country)) => {
+            matches!(kind, "co" | "com" | "net" | "org" | "gov" | "ne" | "or") && country.len() == 2
+        }
+        None if suffix.len() == 2 => !SOLD_OFF.contains(&suffix),
+        None => matches!(suffix, "com" | "net" | "org" | "gov" | "edu"),
+    }
+}

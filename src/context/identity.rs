@@ -1,0 +1,55 @@
+//! Hashes that stand for addresses, names and message ids, so that a mailbox costs little memory.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::LazyLock;
+
+use foldhash::quality::RandomState;
+
+use super::brands;
+use crate::mail::{Address, text};
+
+/// Differs from run to run, so that nobody can craft an address with a correspondent's hash.
+/// No result may therefore depend on the order of two hashes.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+pub(super) type Key = u64;
+
+pub(super) fn key(value: &(impl Hash + ?Sized)) -> Key {
+    HASHER.hash_one(value)
+}
+
+/// One mailbox of an address header.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Identity {
+    pub address: Key,
+    /// Who controls the address: its domain, or at a free mail provider the address itself.
+    pub home: Key,
+    /// The display name, if it looks like a person's.
+    pub name: Option<Key>,
+}
+
+impl Identity {
+    pub fn of(mailbox: &Address) -> Option<Self> {
+        let address = key(mailbox.address.as_deref()?);
+        let own_domain = mailbox.domain.as_deref().filter(|domain| !brands::is_free_mail(domain));
+        let name = mailbox.name.as_deref().and_then(person);
+        Some(Self { address, home: own_domain.map_or(address, key), name })
+    }
+}
+
+/// The same key for `First Last`, `LAST, First M.` and `First Last (Sales)`.
+fn person(name: &str) -> Option<Key> {
+    let name = text::normalise(name.split(['(', '|', '[']).next()?).0;
+    if name.contains(|character: char| character == '@' || character.is_ascii_digit()) {
+        return None;
+    }
+    let (mut count, mut sum) = (0, 0_u64);
+    for word in brands::words(&name).filter(|word| word.len() > 1) {
+        if word == "via" || brands::is_service_word(word) {
+            return None;
+        }
+        count += 1;
+        sum = sum.wrapping_add(key(word));
+    }
+    (2..=4).contains(&count).then_some(sum)
+}

@@ -1,0 +1,69 @@
+//! Whether links lead where they seem to.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use foldhash::HashSet;
+
+use super::{brands, lookalike};
+use crate::mail::link::{self, Parts};
+use crate::mail::{Link, MailFacts, domain};
+
+/// The links of the body and of attached pages.
+pub(super) fn all(facts: &MailFacts) -> impl Iterator<Item = &Link> {
+    let files = facts.attachments.iter().flat_map(|attachment| &attachment.files);
+    facts.links.iter().chain(files.flat_map(|file| &file.links))
+}
+
+/// The first link to each host.
+pub(super) fn by_host(facts: &MailFacts) -> Vec<(&str, &Link)> {
+    let mut seen = HashSet::default();
+    let with_host = all(facts).filter_map(|link| Some((link.host.as_deref()?, link)));
+    with_host.filter(|(host, _)| seen.insert(*host)).collect()
+}
+
+/// Whether a link leaves the sender's domain, and the brand's if the sender is one.
+pub(super) fn is_foreign(link: &Link, facts: &MailFacts) -> bool {
+    let sender = facts.from.as_ref().and_then(|from| from.domain.as_deref());
+    let (Some(sender), Some(target)) = (sender, link.domain.as_deref()) else { return true };
+    sender != target && !brands::sending_from(sender).is_some_and(|brand| brand.holds(target))
+}
+
+/// Whether the host is one of many that a provider lets out, by the public suffix list.
+pub(super) fn is_rented(host: &str) -> bool {
+    psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.typ() == Some(psl::Type::Private))
+}
+
+/// The domain that a link's text names, if the link leads to another.
+pub(super) fn false_text(link: &Link) -> Option<&str> {
+    let named = domain::listed(link::named_host(&link.text)?)?;
+    let target = link.domain.as_deref().or(link.host.as_deref())?;
+    let is_same_owner = lookalike::split(named).0 == lookalike::split(target).0
+        || brands::holder_of(named).is_some_and(|brand| brand.holds(target));
+    // A redirector that spells out its target hides nothing.
+    (!is_same_owner && !Parts::of(&link.url)?.tail.contains(named)).then_some(named)
+}
+
+/// The brand that a host passes for, by its spelling or as in `brand.com.other.example`.
+pub(super) fn imitated_brand(host: &str, link: &Link) -> Option<&'static str> {
+    let domain = link.domain.as_deref()?;
+    let in_front = host
+        .strip_suffix(domain)?
+        .split_once(".com.")
+        .and_then(|(front, _)| brands::holder_of(&format!("{}.com", front.rsplit('.').next()?)));
+    in_front.or_else(|| brands::misspelt_by(domain)).map(|brand| brand.name)
+}
+
+/// The links that hand the recipient's address to another's page, which fills in its sign-in form.
+pub(super) fn with_recipient(facts: &MailFacts) -> impl Iterator<Item = &Link> {
+    let address = facts.recipients.first().and_then(|recipient| recipient.address.as_deref());
+    let forms =
+        address.map(|it| [it.to_owned(), it.replace('@', "%40"), STANDARD_NO_PAD.encode(it)]);
+    all(facts).filter(move |link| {
+        let names_recipient = |form: &String| link.url.trim_end_matches('=').ends_with(form);
+        forms.iter().flatten().any(names_recipient)
+            && is_foreign(link, facts)
+            && !["subscri", "optout", "opt-out", "preferences"]
+                .iter()
+                .any(|it| link.url.contains(it))
+    })
+}

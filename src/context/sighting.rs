@@ -1,0 +1,137 @@
+//! What the first pass keeps of one message.
+
+use super::identity::{Identity, Key, key};
+use crate::mail::header::{self, Field, Headers};
+use crate::mail::{Authentication, Outcome, encoding};
+use crate::record::Origin;
+
+/// A message to more people than this is a circular, and says little about those further down.
+const RECIPIENTS_KEPT: usize = 8;
+
+/// What mail programs call the folder of sent mail.
+const SENT_FOLDERS: [&str; 24] = [
+    "sent",
+    "sent items",
+    "sent mail",
+    "sent messages",
+    "sent-mail",
+    "sent_items",
+    "gesendet",
+    "gesendete elemente",
+    "gesendete objekte",
+    "enviados",
+    "enviado",
+    "enviadas",
+    "itens enviados",
+    "elementos enviados",
+    "envoyés",
+    "éléments envoyés",
+    "messages envoyés",
+    "verzonden",
+    "verzonden items",
+    "posta inviata",
+    "inviati",
+    "wysłane",
+    "отправленные",
+    "送信済み",
+];
+
+/// Who wrote one message to whom, from its headers alone.
+#[derive(Debug, Clone)]
+pub struct Sighting {
+    pub(super) sender: Option<Identity>,
+    pub(super) authentication: Outcome,
+    /// Sent by a list or a bulk mailer, which put other people's names on their own address.
+    pub(super) is_bulk: bool,
+    pub(super) route: Route,
+    /// The addresses that the message was meant for.
+    pub(super) addressees: Vec<Key>,
+    /// Present if the owner may have written the message.
+    pub(super) outgoing: Option<Outgoing>,
+}
+
+/// How a message came to lie in the mailbox.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    /// The owner's mail program filed it as sent.
+    Sent,
+    /// No server delivered it, so it is the owner's if it bears the owner's address.
+    Local,
+    /// It came from outside, whatever its `From` says.
+    Delivered,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Outgoing {
+    pub parent: Option<Key>,
+    /// Each recipient with its registrable domain.
+    pub recipients: Vec<(Identity, Option<String>)>,
+}
+
+impl Sighting {
+    /// Reads the headers of a message in Internet Message Format that lies at `origin`.
+    pub fn of(raw: &[u8], origin: &Origin) -> Self {
+        let converted = header::with_line_feeds(raw);
+        let headers = Headers::of_message(converted.as_deref().unwrap_or(raw));
+        let from = headers.addresses(Field::From).next();
+        let authentication = Authentication::of(&headers, from.as_ref()).sender;
+        let route = route(&headers, origin, authentication);
+        let recipients: Vec<_> = headers.recipients().take(RECIPIENTS_KEPT).collect();
+
+        let delivered_to = headers.addresses(Field::DeliveredTo).next();
+        let addressees = delivered_to.as_ref().map_or(&recipients[..], std::slice::from_ref);
+        Self {
+            sender: from.as_ref().and_then(Identity::of),
+            authentication,
+            is_bulk: [Field::ListId, Field::ListPost, Field::ListUnsubscribe]
+                .into_iter()
+                .any(|field| headers.has(field)),
+            route,
+            addressees: addressees.iter().filter_map(|it| it.address.as_deref()).map(key).collect(),
+            outgoing: (route != Route::Delivered).then(|| Outgoing {
+                parent: headers.ids(Field::InReplyTo).next().map(|id| key(&*id)),
+                recipients: recipients
+                    .into_iter()
+                    .filter_map(|recipient| Some((Identity::of(&recipient)?, recipient.domain)))
+                    .collect(),
+            }),
+        }
+    }
+}
+
+fn route(headers: &Headers<'_>, origin: &Origin, authentication: Outcome) -> Route {
+    let is_sent_folder = origin.folder.as_deref().is_some_and(names_sent_mail);
+    if authentication == Outcome::Fail {
+        Route::Delivered
+    } else if is_sent_folder {
+        Route::Sent
+    } else if was_delivered(headers) {
+        // Gmail also labels as sent any incoming message that bears the owner's address.
+        Route::Delivered
+    } else if origin.labels.iter().chain(&headers.labels()).any(|label| names_sent_mail(label)) {
+        Route::Sent
+    } else {
+        Route::Local
+    }
+}
+
+fn names_sent_mail(folder: &str) -> bool {
+    let folder = folder.to_lowercase();
+    let last = folder.trim_end_matches(".mbox").rsplit(['/', '.', '\\']).next();
+    last.is_some_and(|name| SENT_FOLDERS.contains(&name.trim()))
+}
+
+/// A receiving server always adds headers, and a forger cannot take them off. The owner's own
+/// server may add one `Received` too, which names a logged-in submission.
+fn was_delivered(headers: &Headers<'_>) -> bool {
+    let mut hops = headers.all(Field::Received);
+    let is_submission = |hop| {
+        let hop = encoding::unfold(hop);
+        ["with ESMTPSA", "with ESMTPA", "with HTTP;", "with HTTPREST", "with mapi"]
+            .iter()
+            .any(|protocol| hop.contains(protocol))
+    };
+    headers.has(Field::DeliveredTo)
+        || headers.has(Field::AuthenticationResults)
+        || hops.next().is_some_and(|hop| hops.next().is_some() || !is_submission(hop))
+}

@@ -1,0 +1,163 @@
+//! Who owns a mailbox and whom they know, worked out once all of it has been counted.
+
+use foldhash::{HashMap, HashSet};
+
+use super::identity::{Identity, Key, key};
+use super::lookalike::Lookalikes;
+use super::mailbox::{Context, Deed};
+use crate::mail::{MailFacts, Outcome};
+
+/// In a smaller mailbox nearly every sender is new, which says nothing.
+const FEWEST_MESSAGES: u64 = 5;
+
+/// How many messages make a sender familiar, and by what factor a familiar name or domain must
+/// outweigh its double. The double may have been answered too: that is how payment fraud succeeds.
+const FAMILIAR: u32 = 3;
+
+/// Shorter domain names are often one edit apart by chance.
+const SHORTEST_EDITED_LABEL: usize = 5;
+
+#[derive(Debug)]
+pub(super) struct Standing {
+    owners: HashSet<Key>,
+    /// How often the owner did each thing.
+    deeds: HashMap<Deed, u32>,
+    /// For each familiar name, the weight of its best-known bearer.
+    names: HashMap<Key, Weight>,
+    /// For each familiar name, the weight of each home that uses it.
+    bearers: HashMap<(Key, Key), Weight>,
+    domains: Lookalikes,
+}
+
+/// How well someone is known. Being written to cannot be arranged by an outsider, so it comes first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Weight {
+    written_to: u32,
+    received: u32,
+}
+
+impl Weight {
+    fn outweighs(self, other: Self) -> bool {
+        if self.written_to > 0 {
+            self.written_to >= other.written_to.saturating_mul(FAMILIAR)
+        } else {
+            self.received >= other.received.max(1).saturating_mul(FAMILIAR)
+        }
+    }
+}
+
+/// What the mailbox says about one message's sender.
+#[derive(Debug, Default)]
+pub(super) struct Relation {
+    pub is_first_time: bool,
+    /// The owner has written to the sender's address.
+    pub is_written_to: bool,
+    /// As above, and the receiver confirms that the message comes from there.
+    pub is_correspondent: bool,
+    /// The address is familiar, but this message lacks the authentication that it should have.
+    pub is_forged: bool,
+    pub owner_replied: bool,
+    /// The display name is that of someone familiar, who writes from elsewhere.
+    pub borrows_name: bool,
+    /// The domain that the sender's or the `Reply-To` domain imitates, as `imitation for original`.
+    pub imitated_domain: Option<String>,
+}
+
+impl Standing {
+    pub fn of(context: &Context) -> Self {
+        let owners = owners(context);
+        let mut deeds = HashMap::<Deed, u32>::default();
+        for ((writer, deed), count) in &context.written {
+            if owners.contains(writer) {
+                *deeds.entry(*deed).or_default() += count;
+            }
+        }
+        let times = |deed| deeds.get(&deed).copied().unwrap_or(0);
+
+        let weights = context.names.iter().map(|(&(name, address), named)| {
+            let written_to = times(Deed::WroteTo(address));
+            (name, named.home, Weight { written_to, received: named.messages })
+        });
+        let mut names = HashMap::<Key, Weight>::default();
+        for (name, _, weight) in weights.clone().filter(|it| it.2.outweighs(Weight::default())) {
+            names.entry(name).and_modify(|best| *best = weight.max(*best)).or_insert(weight);
+        }
+        let mut bearers = HashMap::<(Key, Key), Weight>::default();
+        for (name, home, weight) in weights.filter(|it| names.contains_key(&it.0)) {
+            bearers.entry((name, home)).and_modify(|it| *it = weight.max(*it)).or_insert(weight);
+        }
+
+        let mut domains: Vec<_> = (context.domains.iter())
+            .map(|(&home, domain)| (times(Deed::WroteToDomain(home)), domain.as_str()))
+            .filter(|&(times, _)| times > 0)
+            .collect();
+        domains.sort_unstable_by(|a, b| b.cmp(a));
+        let domains = Lookalikes::new(domains.into_iter().map(|it| it.1), SHORTEST_EDITED_LABEL);
+        Self { owners, deeds, names, bearers, domains }
+    }
+
+    fn times(&self, deed: Deed) -> u32 {
+        self.deeds.get(&deed).copied().unwrap_or(0)
+    }
+
+    pub fn relation(&self, context: &Context, facts: &MailFacts) -> Relation {
+        let Some(sender) =
+            facts.from.as_ref().filter(|_| context.messages > 1).and_then(Identity::of)
+        else {
+            return Relation::default();
+        };
+        let outcome = facts.authentication.sender;
+        let seen = context.senders.get(&sender.address).copied().unwrap_or_default();
+        let is_owner = self.owners.contains(&sender.address);
+        let is_written_to = !is_owner && self.times(Deed::WroteTo(sender.address)) > 0;
+        let others = seen.messages.saturating_sub(u32::from(outcome != Outcome::Fail));
+        let is_familiar = is_owner || is_written_to || others >= FAMILIAR;
+        let is_always_verified = seen.verified >= FAMILIAR.max(others - others / 10);
+        let is_forged = is_familiar
+            && !facts.is_list_post
+            && (outcome == Outcome::Fail || (outcome == Outcome::Neutral && is_always_verified));
+
+        let answer_to = facts.reply_to.as_ref().and_then(|it| it.address.as_deref()).map(key);
+        let is_answered = |id| {
+            let deed = |address: Key| Deed::Answered(key(&(id, address)));
+            answer_to.into_iter().chain([sender.address]).any(|it| self.times(deed(it)) > 0)
+        };
+        Relation {
+            is_first_time: context.messages >= FEWEST_MESSAGES && others == 0 && !is_familiar,
+            is_written_to: is_written_to && !is_forged,
+            is_correspondent: is_written_to && outcome == Outcome::Pass,
+            is_forged,
+            owner_replied: !is_forged && facts.id.as_deref().map(key).is_some_and(is_answered),
+            borrows_name: !is_owner && !facts.is_list_post && self.is_borrowed(sender),
+            imitated_domain: [&facts.from, &facts.reply_to]
+                .into_iter()
+                .find_map(|mailbox| self.imitated(mailbox.as_ref()?.domain.as_deref()?)),
+        }
+    }
+
+    fn is_borrowed(&self, sender: Identity) -> bool {
+        sender.name.is_some_and(|name| {
+            let own = self.bearers.get(&(name, sender.home)).copied().unwrap_or_default();
+            self.names.get(&name).is_some_and(|best| best.outweighs(own))
+        })
+    }
+
+    fn imitated(&self, domain: &str) -> Option<String> {
+        let original = self.domains.imitated_by(domain)?;
+        let times = |domain: &str| self.times(Deed::WroteToDomain(key(domain)));
+        (times(original) >= times(domain).saturating_mul(FAMILIAR))
+            .then(|| format!("{domain} for {original}"))
+    }
+}
+
+/// The senders of sent mail, or else the one address that most of the mail is meant for.
+fn owners(context: &Context) -> HashSet<Key> {
+    if !context.sent_from.is_empty() {
+        return context.sent_from.iter().copied().collect();
+    }
+    let most = context.addressees.values().copied().max().unwrap_or(0);
+    let mut leaders = context.addressees.iter().filter(|(_, count)| **count == most);
+    let is_dominant = most >= 2 && u64::from(most) * 10 >= context.messages;
+    let leader = leaders.next().filter(|_| is_dominant && leaders.next().is_none());
+    leader.map(|(address, _)| *address).into_iter().collect()
+}
