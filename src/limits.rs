@@ -88,6 +88,15 @@ pub const MESSAGE_LINKS: Limit = Limit { name: "links in a message", most: 20_00
 /// What is inflated, for one message, to see what its zipped files and documents do.
 pub const ATTACHMENT_INSPECTION: Limit = Limit { name: "zipped content inspected", most: 64 * MIB };
 
+// Training
+
+/// A table after decompression. It is read into memory.
+pub const TABLE_SIZE: Limit = Limit { name: "table size", most: 4096 * MIB };
+/// Columns of a table, counting one for each value of a text column.
+pub const TABLE_COLUMNS: Limit = Limit { name: "table columns", most: 2_000_000 };
+/// A model after decompression.
+pub const MODEL_SIZE: Limit = Limit { name: "model size", most: 512 * MIB };
+
 // Containers
 
 /// Entries in one archive or app.

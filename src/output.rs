@@ -34,6 +34,13 @@ impl AtomicFile {
         Ok(Self { file, draft: Some((draft, target)) })
     }
 
+    /// Replaces a file's whole content.
+    pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+        let mut file = Self::create(path)?;
+        file.write_all(content)?;
+        file.commit()
+    }
+
     /// Puts the finished file in place.
     pub fn commit(self) -> io::Result<()> {
         let Some((draft, target)) = self.draft else { return Ok(()) };

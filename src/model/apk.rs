@@ -1,0 +1,70 @@
+//! A model of apps: named features, a fitted pipeline over them, and two thresholds.
+
+use serde::{Deserialize, Serialize};
+
+use super::file::{FormatError, damaged};
+use crate::apk::ApkFacts;
+use crate::features::AppFeature;
+use crate::learn::{self, RowBuf};
+use crate::record::{ModelScore, Thresholds};
+
+const REASONS: usize = 5;
+
+/// A model that scores apps.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AppModel {
+    /// What each column of `fitted` stands for.
+    pub(crate) features: Vec<AppFeature>,
+    pub(crate) fitted: learn::Model,
+    pub(crate) thresholds: Thresholds,
+    pub(crate) needs: VisibleCode,
+}
+
+/// How much of an app's code a model must see. Malware in the published tables is often packed, so
+/// a model that judged such apps would learn that little code means malware.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct VisibleCode {
+    /// The app must call this many of `methods`.
+    pub(crate) calls: u32,
+    /// The most often called come first, so that counting ends early.
+    pub(crate) methods: Vec<String>,
+}
+
+impl AppModel {
+    /// The model's opinion, unless too little of the app is visible to it.
+    pub(super) fn score(&self, name: &str, app: &ApkFacts) -> Option<ModelScore> {
+        let needed = self.needs.calls as usize;
+        let calls = self.needs.methods.iter().filter(|method| app.has_api(method)).take(needed);
+        // A loose DEX file has no manifest, which is not the same as asking for nothing.
+        let reads_code = self.features.iter().any(|feature| matches!(feature, AppFeature::Api(_)));
+        let can_judge = calls.count() == needed && (reads_code || app.manifest.package.is_some());
+        can_judge
+            .then(|| self.judge(name, &RowBuf::binary(AppFeature::present(&self.features, app))))
+    }
+
+    /// The opinion of an app that has exactly the features in `row`.
+    pub(crate) fn judge(&self, name: &str, row: &RowBuf) -> ModelScore {
+        let row = row.as_row();
+        let score = self.fitted.probability(row);
+        // Reasons speak for the side that the score falls on.
+        let side = if score >= self.thresholds.suspicious.min(0.5) { 1.0 } else { -1.0 };
+        let mut moves = self.fitted.contributions(row);
+        moves.sort_by(|a, b| (side * b.amount).total_cmp(&(side * a.amount)));
+        let reasons = moves.iter().take(REASONS).filter(|moved| side * moved.amount > 0.0);
+        let reasons = reasons
+            .map(|moved| self.features[moved.column as usize].reason(row.get(moved.column) != 0.0));
+        let mut reasons: Vec<String> = reasons.collect();
+        if reasons.is_empty() {
+            reasons.push("has nothing that moves this model's score".to_owned());
+        }
+        ModelScore { name: name.to_owned(), score, thresholds: self.thresholds, reasons }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), FormatError> {
+        let Thresholds { suspicious, malicious } = self.thresholds;
+        if !(0.0 <= suspicious && suspicious <= malicious && malicious <= 1.0) {
+            return Err(damaged("its thresholds are out of order"));
+        }
+        super::validate_columns(&self.fitted, self.features.len())
+    }
+}

@@ -1,0 +1,99 @@
+//! What a model says about itself.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::text::printable;
+
+/// What a model judges.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Android apps.
+    Apk,
+    /// Messages.
+    Mail,
+    /// Rows of a table whose columns mean nothing to the scanner.
+    #[default]
+    Table,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Apk => "apk",
+            Self::Mail => "mail",
+            Self::Table => "table",
+        })
+    }
+}
+
+/// A model's name, data and error rates.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Card {
+    /// The name in scan results.
+    pub name: String,
+    /// What it judges.
+    pub kind: Kind,
+    /// What it looks at, in a sentence.
+    pub about: String,
+    /// How it was trained, as options of `cribble train`.
+    pub pipeline: String,
+    /// What it was trained on.
+    pub data: Vec<Source>,
+    /// How it did on items that it was not trained on.
+    pub rates: Vec<Rate>,
+}
+
+/// One source of training data.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    /// The source's name.
+    pub name: String,
+    /// The years that its items date from, if known.
+    pub years: Option<String>,
+    /// How many benign items it holds.
+    pub benign: usize,
+    /// How many malicious items it holds.
+    pub malicious: usize,
+}
+
+/// Error rates at one threshold. A rate is absent where there was no item of its class.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rate {
+    /// The items measured and the threshold used.
+    pub on: String,
+    /// The share of benign items that were flagged.
+    pub false_alarms: Option<f64>,
+    /// The share of malicious items that were flagged.
+    pub detection: Option<f64>,
+    /// The area under the ROC curve.
+    pub auc: Option<f64>,
+}
+
+impl fmt::Display for Card {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{} ({})", printable(&self.name), self.kind)?;
+        let indented = textwrap::Options::new(80).initial_indent("  ").subsequent_indent("  ");
+        writeln!(f, "{}", textwrap::fill(&printable(&self.about), indented))?;
+        writeln!(f, "  Pipeline: {}", printable(&self.pipeline))?;
+        writeln!(f, "\n     benign  malicious  years      source")?;
+        for Source { name, years, benign, malicious } in &self.data {
+            let years = printable(years.as_deref().unwrap_or("unknown"));
+            writeln!(f, "  {benign:>9}  {malicious:>9}  {years:<9}  {}", printable(name))?;
+        }
+        writeln!(f, "\n  false alarms  detected    AUC  measured on")?;
+        let percent =
+            |rate: Option<f64>| rate.map_or("-".to_owned(), |r| format!("{:.1}%", r * 100.0));
+        for rate in &self.rates {
+            let (alarms, detected) = (percent(rate.false_alarms), percent(rate.detection));
+            let auc = rate.auc.map_or("-".to_owned(), |auc| format!("{auc:.3}"));
+            writeln!(f, "  {alarms:>12}  {detected:>8}  {auc:>5}  {}", printable(&rate.on))?;
+        }
+        Ok(())
+    }
+}

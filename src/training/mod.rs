@@ -1,0 +1,103 @@
+//! Making and measuring models, from labelled apps, mail or tables.
+//!
+//! A [`Corpus`] is a set of labelled items that knows how to turn some of them into a model.
+//! [`evaluate`] cross-validates any corpus, and [`recipe::build`] makes the embedded models.
+
+mod apk_recipe;
+mod evaluation;
+mod feature_table;
+pub mod recipe;
+mod report;
+pub mod table;
+mod thresholds;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use evaluation::{Plan, SplitBy, evaluate};
+pub use feature_table::FeatureTable;
+pub use report::{ChartError, Report};
+
+use crate::learn::{Fitting, FoldResult, LearnError, Pipeline, Split, Validation};
+use crate::model::{Model, Source};
+
+/// One labelled item, apart from its features.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Example {
+    /// Whether it is of the class to detect.
+    pub positive: bool,
+    /// The collection that it comes from.
+    pub source: String,
+    /// Items of one group, such as the versions of an app, count as duplicates.
+    pub group: Option<String>,
+    /// When it was made or collected.
+    pub date: Option<jiff::civil::Date>,
+}
+
+/// Labelled items. Whatever is learnt from them, vocabulary included, is learnt anew for each split.
+pub trait Corpus {
+    /// The items. Splits count them from zero.
+    fn examples(&self) -> &[Example];
+
+    /// A number for each item that its duplicates share.
+    fn duplicate_groups(&self) -> Vec<usize>;
+
+    /// Fits on the split's training items and scores its test items.
+    fn test(&self, split: &Split, validation: &Validation) -> Result<FoldResult, LearnError>;
+
+    /// The features that mattered most in a result of [`Corpus::test`], with their weights.
+    fn top_features(&self, split: &Split, result: &FoldResult) -> Vec<(String, f64)>;
+
+    /// Fits on all items, with thresholds from items left out. The card's name is left empty.
+    fn train(&self, pipeline: Pipeline, fitting: &Fitting) -> Result<Model, TrainingError>;
+
+    /// What the user should know about how the items were read.
+    fn notes(&self) -> &[String];
+}
+
+/// Why a model could not be made or measured.
+#[derive(Debug, thiserror::Error)]
+pub enum TrainingError {
+    /// A table could not be used.
+    #[error(transparent)]
+    Table(#[from] table::TableError),
+    /// The items do not allow the pipeline or the split.
+    #[error(transparent)]
+    Learn(#[from] LearnError),
+    /// A recipe, or a path that should hold items, could not be used.
+    #[error("{}: {cause}", path.display())]
+    Input {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A split by date was asked of items that lack one.
+    #[error("{0} items have no date to split by; apps have none, and a table's is named by --date")]
+    Undated(usize),
+}
+
+/// The class of each of `rows`.
+fn labels(examples: &[Example], rows: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    rows.into_iter().map(|row| examples[row].positive).collect()
+}
+
+/// What each source holds, for a card.
+fn sources(examples: &[Example]) -> Vec<Source> {
+    let mut by_name = BTreeMap::<&str, Vec<&Example>>::new();
+    for example in examples {
+        by_name.entry(&example.source).or_default().push(example);
+    }
+    let source = |(name, items): (&str, Vec<&Example>)| {
+        let years = items.iter().filter_map(|item| item.date).map(|date| date.year());
+        let span = years.clone().min().zip(years.max());
+        let malicious = items.iter().filter(|item| item.positive).count();
+        Source {
+            name: name.to_owned(),
+            years: span.map(|(first, last)| format!("{first}-{last}")),
+            benign: items.len() - malicious,
+            malicious,
+        }
+    };
+    by_name.into_iter().map(source).collect()
+}

@@ -1,0 +1,39 @@
+//! Recipes: files that say all that goes into a model, so that anyone can build the same bytes.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::TrainingError;
+use super::apk_recipe::AppRecipe;
+use crate::learn::Progress;
+use crate::model::{Kind, Model};
+
+/// What every recipe says. The rest depends on its kind.
+#[derive(Deserialize)]
+struct Head {
+    kind: Kind,
+}
+
+/// Builds the model of a recipe. The paths in the recipe start from the folder `data`.
+pub fn build(
+    recipe: &Path,
+    data: &Path,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Model, TrainingError> {
+    let text = fs::read_to_string(recipe).map_err(|error| unusable(recipe, error))?;
+    match parse::<Head>(recipe, &text)?.kind {
+        Kind::Apk => parse::<AppRecipe>(recipe, &text)?.build(recipe, data, progress),
+        kind => Err(unusable(recipe, format!("there are no recipes of kind {kind}"))),
+    }
+}
+
+fn parse<Recipe: DeserializeOwned>(path: &Path, text: &str) -> Result<Recipe, TrainingError> {
+    toml::from_str(text).map_err(|error| unusable(path, error))
+}
+
+pub(super) fn unusable(path: &Path, cause: impl ToString) -> TrainingError {
+    TrainingError::Input { path: path.to_owned(), cause: cause.to_string() }
+}

@@ -1,0 +1,102 @@
+//! The text of a table's cells, by column. Most cells of a feature table are `0`, and those take
+//! no memory.
+
+use foldhash::HashMap;
+
+use super::{Fault, some_of};
+
+/// A table whose cells have not been interpreted yet.
+#[derive(Default)]
+pub struct Cells {
+    pub columns: Vec<Column>,
+    /// The line of the file on which each row starts.
+    pub lines: Vec<u64>,
+    /// Rows list the features they have, so a feature without a column is known to be absent.
+    pub lists_features: bool,
+}
+
+/// One column.
+pub struct Column {
+    pub name: String,
+    /// Describes the row, as a hash or a date beside a list of features does.
+    pub is_metadata: bool,
+    /// The distinct cells. The first is always `0`, which no row may have.
+    pub values: Vec<String>,
+    /// Row and position in `values` of each cell that is not `0`, in row order.
+    pub filled: Vec<(u32, u32)>,
+    positions: HashMap<String, u32>,
+}
+
+impl Column {
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.trim().to_owned(),
+            is_metadata: false,
+            values: vec!["0".to_owned()],
+            filled: Vec::new(),
+            positions: HashMap::default(),
+        }
+    }
+
+    /// Sets the cell of a row that follows all rows set so far.
+    pub fn push(&mut self, row: usize, cell: &str) {
+        let cell = cell.trim();
+        if cell == "0" || self.filled.last().is_some_and(|&(last, _)| last as usize == row) {
+            return;
+        }
+        let position = self.positions.get(cell).copied().unwrap_or_else(|| {
+            let position = self.values.len() as u32;
+            self.values.push(cell.to_owned());
+            self.positions.insert(cell.to_owned(), position);
+            position
+        });
+        self.filled.push((row as u32, position));
+    }
+
+    /// The cell of every row.
+    pub fn texts(&self, rows: usize) -> Vec<&str> {
+        let mut texts = vec!["0"; rows];
+        for &(row, value) in &self.filled {
+            texts[row as usize] = &self.values[value as usize];
+        }
+        texts
+    }
+}
+
+impl Cells {
+    /// The column that a user means by a name, a number, `first` or `last`.
+    pub fn find(&self, wanted: &str) -> Result<usize, Fault> {
+        let named = self.columns.iter().position(|column| same_name(&column.name, wanted));
+        named.or_else(|| position(wanted, self.columns.len())).ok_or_else(|| self.lacks(wanted))
+    }
+
+    /// The error for a column that is not there.
+    pub fn lacks(&self, wanted: &str) -> Fault {
+        let known = some_of(self.columns.iter().map(|column| &column.name));
+        Fault::NoSuchColumn { wanted: wanted.to_owned(), known }
+    }
+}
+
+/// The column that a number, `first` or `last` stands for.
+pub fn position(wanted: &str, width: usize) -> Option<usize> {
+    let number = match wanted.to_ascii_lowercase().as_str() {
+        "first" => 1,
+        "last" => width,
+        number => number.parse().ok()?,
+    };
+    (1..=width).contains(&number).then(|| number - 1)
+}
+
+/// Compares names as people do, with no regard to letter case or to the mark between words.
+pub fn same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.trim().chars().filter(|c| !" _-".contains(*c)).flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b))
+}
+
+/// Whether a cell says that its value is not known.
+pub fn is_missing(cell: &str) -> bool {
+    let marks = ["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none"];
+    marks.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+}
