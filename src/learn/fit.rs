@@ -182,7 +182,7 @@ impl Pipeline {
         let positive = data.labels.iter().filter(|&&label| label).count();
         trace.rows = [data.labels.len() - positive, positive];
 
-        let classifier = self.learner.fit(&data, fitting, &mut trace)?;
-        Ok(Fitted { model: Model { selected: selection.columns, scaler, classifier }, trace })
+        let predictor = self.learner.fit(&data, fitting, &mut trace)?;
+        Ok(Fitted { model: Model { selected: selection.columns, scaler, predictor }, trace })
     }
 }

@@ -35,6 +35,7 @@ mod matrix;
 mod metrics;
 mod model;
 mod pipeline;
+mod points;
 mod random;
 mod scale;
 mod select;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::error::ensure_sound;
-use super::learners::Classifier;
+use super::learners::{Classifier, Predictor};
 use super::scale::Scaler;
 use super::{LearnError, Learner, Matrix, Row, RowBuf};
 
@@ -18,7 +18,7 @@ const IMPORTANCE_ROWS: usize = 200;
 pub struct Model {
     pub(super) selected: Vec<u32>,
     pub(super) scaler: Option<Scaler>,
-    pub(super) classifier: Classifier,
+    pub(super) predictor: Predictor,
 }
 
 /// How far one column moved a score. Amounts compare within one model only.
@@ -48,7 +48,7 @@ impl Model {
             "its columns are out of order",
         )?;
         self.scaler.iter().try_for_each(|scaler| scaler.validate(width))?;
-        self.classifier.validate(width)
+        self.predictor.validate(width)
     }
 
     /// The columns that the model reads, in ascending order.
@@ -63,7 +63,7 @@ impl Model {
 
     /// The probability that a row is positive.
     pub fn probability(&self, row: Row) -> f64 {
-        self.classifier.probability(self.prepare(row).as_row())
+        self.predictor.probability(self.prepare(row).as_row())
     }
 
     /// The probability of each row, on all cores.
@@ -76,14 +76,14 @@ impl Model {
         let score = |base: &Classifier| {
             map_distinct_rows(matrix, |row| base.probability(self.prepare(row).as_row()))
         };
-        self.classifier.bases().map(|(learner, base)| (learner, score(base))).collect()
+        self.predictor.bases().iter().map(|(learner, base)| (*learner, score(base))).collect()
     }
 
     /// The columns that moved a row's score, from the most incriminating to the most exonerating.
     ///
     /// A tree can count the absence of a feature, so a column may be listed that is zero in `row`.
     pub fn contributions(&self, row: Row) -> Vec<Contribution> {
-        self.ranked(self.classifier.contributions(self.prepare(row).as_row()))
+        self.ranked(self.predictor.contributions(self.prepare(row).as_row()))
     }
 
     /// Each column's share of all movement in the scores of rows spread over `matrix`, largest first.
@@ -93,7 +93,7 @@ impl Model {
             .step_by(matrix.height().div_ceil(IMPORTANCE_ROWS).max(1));
         let moves: Vec<_> = rows
             .flat_map_iter(|row| {
-                sum_by_column(self.classifier.contributions(self.prepare(matrix.row(row)).as_row()))
+                sum_by_column(self.predictor.contributions(self.prepare(matrix.row(row)).as_row()))
             })
             .collect();
         let total: f64 = moves.iter().map(|(_, amount)| amount.abs()).sum();
@@ -104,7 +104,7 @@ impl Model {
 
     /// The weights of a linear model: logistic regression, the linear SVM, or Bayes on flags or counts.
     pub fn linear_weights(&self) -> Option<LinearWeights> {
-        let mut linear = self.classifier.linear_weights()?;
+        let mut linear = self.predictor.linear_weights()?;
         for (weight, standard) in
             linear.weights.iter_mut().zip(self.scaler.iter().flat_map(|scaler| &scaler.0))
         {
@@ -150,7 +150,7 @@ fn sum_by_column(mut amounts: Vec<(u32, f64)>) -> Vec<(u32, f64)> {
 }
 
 /// Maps the rows on all cores, working each distinct row out once.
-pub(super) fn map_distinct_rows<T: Copy + Send>(
+pub(super) fn map_distinct_rows<T: Clone + Send>(
     matrix: &Matrix,
     map: impl Fn(Row) -> T + Sync,
 ) -> Vec<T> {
@@ -162,5 +162,5 @@ pub(super) fn map_distinct_rows<T: Copy + Send>(
         }
     }
     let results: Vec<T> = firsts.par_iter().map(|&row| map(matrix.row(row))).collect();
-    groups.iter().map(|&group| results[group]).collect()
+    groups.iter().map(|&group| results[group].clone()).collect()
 }

@@ -22,19 +22,27 @@ impl Settings {
 
 /// The rows that a forest's trees are drawn from.
 pub struct Bag<'a> {
-    pub rows: &'a Distinct,
+    /// The label of each distinct row.
+    pub labels: &'a [bool],
+    /// Some or all of [`Distinct::originals`].
+    pub originals: &'a [(u32, f32)],
     pub binned: &'a Binned,
     /// How many original rows each tree draws, with replacement.
     pub draws: usize,
     pub seed: Seed,
 }
 
-impl Bag<'_> {
+impl<'a> Bag<'a> {
+    pub fn new(rows: &'a Distinct, binned: &'a Binned, seed: Seed) -> Self {
+        let originals = &rows.originals;
+        Self { labels: &rows.data.labels, originals, binned, draws: originals.len(), seed }
+    }
+
     /// The bootstrap sample and root seed of one tree, whatever the size of its forest.
     pub fn draw(&self, tree: usize) -> (Vec<Sample>, Seed) {
-        let (Distinct { data, originals, .. }, seed) = (self.rows, self.seed.branch(tree));
+        let (originals, seed) = (self.originals, self.seed.branch(tree));
         let mut generator = seed.generator();
-        let mut drawn = vec![(0, 0.0); data.labels.len()];
+        let mut drawn = vec![(0, 0.0); self.labels.len()];
         for _ in 0..self.draws {
             let (row, weight) = originals[Seed(generator.random()).below(originals.len())];
             let (count, total) = &mut drawn[row as usize];
@@ -42,7 +50,7 @@ impl Bag<'_> {
             *total += f64::from(weight);
         }
         let samples =
-            drawn.iter().zip(&data.labels).enumerate().filter(|(_, ((count, _), _))| *count > 0);
+            drawn.iter().zip(self.labels).enumerate().filter(|(_, ((count, _), _))| *count > 0);
         let samples = samples
             .map(|(row, (&(count, weight), &label))| Sample::labelled(row, count, weight, label));
         (samples.collect(), seed)
@@ -70,7 +78,7 @@ impl Bag<'_> {
 
 pub fn forest(rows: &Distinct, fitting: &Fitting) -> Ensemble {
     let binned = &Binned::for_forest(&rows.data.matrix);
-    let bag = Bag { rows, binned, draws: rows.originals.len(), seed: fitting.seed_for("forest") };
+    let bag = Bag::new(rows, binned, fitting.seed_for("forest"));
     bag.grow_forest(&fitting.settings.shape(100, usize::MAX), fitting)
 }
 

@@ -1,0 +1,118 @@
+//! Stacking: six base learners, and a tuned forest that learns from their out-of-fold probabilities.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Classifier, tuning};
+use crate::learn::dataset::{Distinct, require_minority};
+use crate::learn::model::map_distinct_rows;
+use crate::learn::{
+    Dataset, Fitting, LearnError, Learner, LinearWeights, Matrix, Row, RowBuf, Split, Trace,
+};
+
+/// Folds for the base learners' probabilities, and again for the forest's fitness.
+pub const FOLDS: usize = 5;
+
+/// The kernel SVM takes time in the square of the distinct rows. Past this, the linear one stands in.
+const MOST_KERNEL_ROWS: usize = 50_000;
+
+/// A classifier, and for a stack the base learners whose probabilities are its columns.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Predictor {
+    bases: Vec<(Learner, Classifier)>,
+    last: Classifier,
+}
+
+impl Predictor {
+    pub fn single(last: Classifier) -> Self {
+        Self { bases: Vec::new(), last }
+    }
+
+    pub fn stack(data: &Dataset, fitting: &Fitting, trace: &mut Trace) -> Result<Self, LearnError> {
+        require_minority(&data.labels, FOLDS, "the stack")?;
+        let seed = fitting.seed_for("stack");
+        let all_rows = Distinct::of(data);
+        let svm =
+            if all_rows.counts.len() <= MOST_KERNEL_ROWS { Learner::SvmRbf } else { Learner::Svm };
+        let learners = [
+            svm,
+            Learner::Logistic,
+            Learner::Knn,
+            Learner::Tree,
+            Learner::Boosting,
+            Learner::AdaBoost,
+        ];
+        let step = fitting.stage("fitting base learners", (FOLDS + 1) * learners.len());
+        let fit_bases = |rows: &Distinct| -> Vec<_> {
+            let fit = |&learner: &Learner| {
+                let base = Classifier::fit(learner, rows, &fitting.inner(seed));
+                step();
+                (learner, base)
+            };
+            learners.par_iter().map(fit).collect()
+        };
+
+        let splits = Split::stratified(&data.labels, FOLDS, seed.0)?;
+        let out_of_fold = |split: &Split| {
+            let bases = fit_bases(&Distinct::of(&data.take_rows(&split.train)));
+            map_distinct_rows(&data.matrix.take_rows(&split.test), |row| opinions(&bases, row))
+        };
+        let (bases, rows) = rayon::join(
+            || fit_bases(&all_rows),
+            || splits.par_iter().flat_map_iter(out_of_fold).collect::<Vec<_>>(),
+        );
+        let order = || splits.iter().flat_map(|split| &split.test);
+        let opinions = Dataset {
+            matrix: Matrix::sparse(learners.len(), rows),
+            labels: order().map(|&row| data.labels[row]).collect(),
+            weights: order().map(|&row| data.weights[row]).collect(),
+        };
+        Ok(Self {
+            bases,
+            last: Classifier::Trees(tuning::tuned_forest(&opinions, fitting, trace)?),
+        })
+    }
+
+    pub fn bases(&self) -> &[(Learner, Classifier)] {
+        &self.bases
+    }
+
+    pub fn probability(&self, row: Row) -> f64 {
+        if self.bases.is_empty() {
+            self.last.probability(row)
+        } else {
+            self.last.probability(opinions(&self.bases, row).as_row())
+        }
+    }
+
+    /// A stack speaks through its two base learners whose log-odds divide exactly among the columns.
+    pub fn contributions(&self, row: Row) -> Vec<(u32, f64)> {
+        if self.bases.is_empty() {
+            return self.last.contributions(row);
+        }
+        let speakers = self
+            .bases
+            .iter()
+            .filter(|(learner, _)| matches!(learner, Learner::Logistic | Learner::Boosting));
+        speakers
+            .flat_map(|(_, base)| base.contributions(row))
+            .map(|(column, amount)| (column, amount / 2.0))
+            .collect()
+    }
+
+    pub fn linear_weights(&self) -> Option<LinearWeights> {
+        match &self.last {
+            Classifier::Additive(additive) if self.bases.is_empty() => additive.linear_weights(),
+            _ => None,
+        }
+    }
+
+    pub fn validate(&self, width: usize) -> Result<(), LearnError> {
+        self.bases.iter().try_for_each(|(_, base)| base.validate(width))?;
+        self.last.validate(if self.bases.is_empty() { width } else { self.bases.len() })
+    }
+}
+
+fn opinions(bases: &[(Learner, Classifier)], row: Row) -> RowBuf {
+    RowBuf::dense(bases.iter().map(|(_, base)| base.probability(row) as f32))
+}
