@@ -14,4 +14,6 @@ pub mod output;
 pub mod record;
 pub mod report;
 pub mod rules;
+pub mod scan;
 pub mod training;
+pub mod verdict;

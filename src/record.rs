@@ -109,6 +109,17 @@ pub enum Strength {
     Strong,
 }
 
+impl Strength {
+    /// The name used in every output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Weak => "weak",
+            Self::Medium => "medium",
+            Self::Strong => "strong",
+        }
+    }
+}
+
 /// A rule or an indicator that matched.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {

@@ -244,6 +244,9 @@ const FACTS: &[Fact<ApkFact>] = &[
     listed("signer", "SHA-256 of each signer's certificate, as claimed", |app, visit| {
         app.signers.iter().for_each(|signer| visit(&signer.sha256, Some(&signer.subject)));
     }),
+    listed("signer_sha1", "SHA-1 of each signer's certificate, as claimed", |app, visit| {
+        app.signers.iter().for_each(|signer| visit(&signer.sha1, Some(&signer.subject)));
+    }),
     listed("signer_key", "`debug` or `test` for a key that anyone can have", |app, visit| {
         for signer in &app.signers {
             signer.key.iter().for_each(|key| visit(key, Some(&signer.subject)));

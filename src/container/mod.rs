@@ -72,7 +72,7 @@ pub enum Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    fn into_reader(self) -> Box<dyn Read + 'a> {
+    pub(crate) fn into_reader(self) -> Box<dyn Read + 'a> {
         match self {
             Self::Blob(blob) => Box::new(blob.reader()),
             Self::Stream(stream) => Box::new(stream),
@@ -80,9 +80,14 @@ impl<'a> Content<'a> {
     }
 
     fn into_blob(self) -> io::Result<Blob> {
+        self.collect(SEEKABLE_SIZE)
+    }
+
+    /// All the bytes, unless they pass `limit`.
+    pub(crate) fn collect(self, limit: crate::limits::Limit) -> io::Result<Blob> {
         match self {
-            Self::Blob(blob) => Ok(blob),
-            Self::Stream(stream) => Blob::from_reader(stream, SEEKABLE_SIZE),
+            Self::Blob(blob) => Ok(limit.check(blob.len()).map(|()| blob)?),
+            Self::Stream(stream) => Blob::from_reader(stream, limit),
         }
     }
 }

@@ -35,6 +35,10 @@ impl<'a> Certificate<'a> {
         hex::encode(Sha256::digest(self.encoded))
     }
 
+    pub fn sha1(&self) -> String {
+        hex::encode(sha1::Sha1::digest(self.encoded))
+    }
+
     /// The subject in the form of RFC 4514, or nothing if it is malformed.
     pub fn subject(&self) -> String {
         name_text(self.subject).unwrap_or_default()

@@ -32,6 +32,8 @@ enum Scheme {
 #[derive(Debug, Serialize)]
 pub(super) struct Signer {
     pub sha256: String,
+    /// Many indicator lists still name certificates this way.
+    pub sha1: String,
     pub subject: String,
     schemes: BTreeSet<Scheme>,
     /// `debug` or `test` for a key that says nothing about who holds it.
@@ -50,7 +52,13 @@ impl Signer {
         } else {
             None
         };
-        Self { sha256: certificate.sha256(), subject, schemes: BTreeSet::new(), key }
+        Self {
+            sha256: certificate.sha256(),
+            sha1: certificate.sha1(),
+            subject,
+            schemes: BTreeSet::new(),
+            key,
+        }
     }
 }
 

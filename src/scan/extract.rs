@@ -1,0 +1,50 @@
+//! Fetches the bytes of one nested item.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::Options;
+use super::address::{self, AddressError, is_within};
+use super::descent::{Descent, Reach};
+use super::found::{Found, Payload};
+use super::item::{Item, ItemFacts};
+use super::walk::{self, Inputs};
+use crate::blob::Blob;
+
+/// The bytes at an address: a message, any attachment, or any entry of an archive.
+pub fn extract(address: &str, options: &Options) -> Result<Blob, AddressError> {
+    let sources = walk::walk(&Inputs::from_iter([address::file_of(address)?]));
+    let mut search =
+        Search { address, options, outcome: Err(AddressError::NoItem(address.into())) };
+    for source in &sources {
+        // The outcome tells how the search ended.
+        let _ = Descent::file(source, options, Reach::BytesOf(address), &mut |found| {
+            search.visit(found)
+        });
+    }
+    search.outcome
+}
+
+struct Search<'a> {
+    address: &'a str,
+    options: &'a Options,
+    outcome: Result<Blob, AddressError>,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, found: Found) -> ControlFlow<()> {
+        if let Payload::Bytes(blob) = found.payload {
+            self.outcome = Ok(blob);
+            return Break(());
+        }
+        let on_the_way =
+            Item::read(found).filter(|item| is_within(self.address, &item.place.address));
+        let Some(mut item) = on_the_way else { return Continue(()) };
+        if let ItemFacts::Unreadable = item.facts {
+            let why = item.unread.swap_remove(0).why;
+            self.outcome = Err(AddressError::Unreadable { address: item.place.address, why });
+            return Break(());
+        }
+        let descent = item.descent(self.options, Reach::BytesOf(self.address));
+        item.carried(&descent, &mut |found| self.visit(found))
+    }
+}

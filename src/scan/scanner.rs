@@ -1,0 +1,133 @@
+//! The scan as a library user calls it.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::address::{self, AddressError, is_within};
+use super::descent::Reach;
+use super::found::Payload;
+use super::item::Item;
+use super::judge::Judge;
+use super::reader::{Files, Mailboxes};
+use super::walk::{self, Inputs, Source};
+use super::{Options, pool};
+use crate::context::Context;
+use crate::model::Models;
+use crate::record::{Record, Summary};
+use crate::rules::{AllowList, Indicators, RuleError, RuleFile};
+
+/// What a [`Scanner`] judges by. The default is the embedded models and the built-in rules.
+#[derive(Default)]
+pub struct Settings {
+    /// The models.
+    pub models: Models,
+    /// The user's rules, used beside the built-in ones.
+    pub rules: Vec<RuleFile>,
+    /// Known-bad hashes, packages, domains, links and senders.
+    pub indicators: Indicators,
+    /// Files and signers that the user vouches for.
+    pub allowed: AllowList,
+    /// Threads and passwords.
+    pub options: Options,
+}
+
+/// Gives every app and message a verdict with its reasons.
+pub struct Scanner {
+    judge: Judge,
+    options: Options,
+}
+
+impl Default for Scanner {
+    fn default() -> Self {
+        Self::new(Settings::default()).expect("only a user's rules can fail here")
+    }
+}
+
+impl Scanner {
+    /// Fails if one of the user's rules has a mistake.
+    pub fn new(settings: Settings) -> Result<Self, RuleError> {
+        let options = settings.options.clone();
+        Ok(Self { judge: Judge::new(settings)?, options })
+    }
+
+    /// Scans files and folders, and passes `each` the records in the same order on every run.
+    ///
+    /// Whatever cannot be read gets a record that says why, so the scan itself never fails.
+    /// `each` may end it early.
+    pub fn scan(&self, inputs: &Inputs, each: impl FnMut(Record) -> ControlFlow<()>) -> Summary {
+        let sources = walk::walk(inputs);
+        self.run(&sources, 0..sources.len(), Reach::Everything, each)
+    }
+
+    /// The record at an address, followed by those of everything inside it. A message is judged
+    /// in the context of its mailbox, as it is when the folder around it is scanned.
+    pub fn scan_address(&self, address: &str) -> Result<Vec<Record>, AddressError> {
+        let sources = walk::surroundings(address::file_of(address)?);
+        let mut records = Vec::new();
+        let mut obstacle = None;
+        self.run(
+            &sources,
+            sources.len() - 1..sources.len(),
+            Reach::Around(address),
+            |mut record| {
+                if is_within(&record.path, address) {
+                    records.push(record);
+                } else if is_within(address, &record.path)
+                    && record.apk.is_none()
+                    && record.message.is_none()
+                {
+                    let why = record.unread.swap_remove(0).why;
+                    obstacle = Some(AddressError::Unreadable { address: record.path, why });
+                }
+                Continue(())
+            },
+        );
+        match records.is_empty() {
+            true => Err(obstacle.unwrap_or_else(|| AddressError::NoItem(address.to_owned()))),
+            false => Ok(records),
+        }
+    }
+
+    fn run(
+        &self,
+        sources: &[Source],
+        range: Range<usize>,
+        reach: Reach,
+        mut each: impl FnMut(Record) -> ControlFlow<()>,
+    ) -> Summary {
+        let options = &self.options;
+        let mut summary = Summary::default();
+        let flow = pool::in_order(
+            options.threads(),
+            |submit| {
+                let mut mailboxes = Mailboxes::new(sources, options);
+                let no_context = Arc::new(Context::default());
+                Files::new(sources, options).read(range, reach, |index, found| {
+                    let context = match found.payload {
+                        Payload::Message { .. } => mailboxes.context(index, &found),
+                        _ => no_context.clone(),
+                    };
+                    let size = found.payload.size();
+                    submit((found, context), size)
+                })
+            },
+            |(found, context)| {
+                Item::read(found).map(|item| self.judge.records(item, &context, options))
+            },
+            |records| {
+                // After a stop, a record may rest on half a context or half its attachments.
+                if options.monitor.is_stopped() {
+                    return Break(());
+                }
+                summary.skipped += u64::from(records.is_none());
+                records.into_iter().flatten().try_for_each(|record| {
+                    summary.count(&record);
+                    each(record)
+                })
+            },
+        );
+        summary.interrupted = flow.is_break();
+        summary
+    }
+}

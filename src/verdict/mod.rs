@@ -1,0 +1,186 @@
+//! Turns scores and findings into one verdict. Nothing else in Cribble decides.
+//!
+//! The score agrees with the verdict: below [`SUSPICIOUS_FROM`] nothing is flagged, and from
+//! [`CONDEMNED_FROM`] an item is `spam`, `phishing` or `malware`.
+
+mod apk;
+mod mail;
+
+use std::cmp::Reverse;
+
+use crate::record::{Finding, ModelScore, Record, Strength, Verdict};
+use crate::rules::Target;
+
+/// The lowest score of a `suspicious` item.
+pub const SUSPICIOUS_FROM: f64 = 0.5;
+/// The lowest score of a `spam`, `phishing` or `malware` item.
+pub const CONDEMNED_FROM: f64 = 0.75;
+/// An item of which nothing was read ranks above every benign one and below every flagged one.
+const UNREAD_SCORE: f64 = 0.4999;
+/// Enough to rank by, and short enough to read.
+const SCORE_STEPS: f64 = 10_000.0;
+
+/// What a policy concludes from rules and models.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Decision {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Risk from 0 to 1.
+    pub score: f64,
+}
+
+impl Decision {
+    /// Reads the verdict off a score. `condemned` is the verdict for the top band.
+    fn from_score(score: f64, condemned: Verdict) -> Self {
+        let verdict = match score {
+            CONDEMNED_FROM.. => condemned,
+            SUSPICIOUS_FROM.. => Verdict::Suspicious,
+            _ => Verdict::Benign,
+        };
+        Self { verdict, score }
+    }
+
+    fn worse(self, other: Self) -> Self {
+        Self { verdict: self.verdict.max(other.verdict), score: self.score.max(other.score) }
+    }
+}
+
+/// Why the user vouches for an item.
+#[derive(Debug)]
+pub(crate) enum Allowance {
+    /// The file with this SHA-256 is listed.
+    File(String),
+    /// The signature of this listed signer was verified.
+    Signer(String),
+}
+
+/// Everything that bears on one item.
+#[derive(Debug, Default)]
+pub(crate) struct Case {
+    /// `None` if nothing could be read.
+    pub target: Option<Target>,
+    pub findings: Vec<Finding>,
+    pub models: Vec<ModelScore>,
+    pub indicators: Vec<Finding>,
+    pub allowance: Option<Allowance>,
+    /// The worst flagged item that it carries, and the finding that says so.
+    carried: Option<(Decision, Finding)>,
+}
+
+impl Case {
+    /// Keys get stolen, so a signer does not outweigh an indicator; the file's own hash does.
+    pub fn is_allowed(&self) -> bool {
+        match self.allowance {
+            Some(Allowance::File(_)) => true,
+            Some(Allowance::Signer(_)) => self.indicators.is_empty(),
+            None => false,
+        }
+    }
+
+    /// Notes an attachment or an embedded app, whose verdict reaches the item that carries it.
+    pub fn carry(&mut self, name: &str, child: &Record) {
+        let decision = Decision { verdict: child.verdict, score: child.score };
+        let rank = |decision: &Decision| (decision.verdict, decision.score);
+        let is_worst = self.carried.as_ref().is_none_or(|(worst, _)| rank(&decision) > rank(worst));
+        if child.verdict.is_flagged() && is_worst {
+            let reason = child.findings.first().map(|finding| finding.title.clone());
+            let finding = Finding {
+                id: "carries-flagged-item".to_owned(),
+                title: format!("Carries an item whose verdict is {}", child.verdict),
+                strength: if child.verdict > Verdict::Suspicious {
+                    Strength::Strong
+                } else {
+                    Strength::Medium
+                },
+                suggests: child.verdict,
+                attack: Vec::new(),
+                evidence: [format!("item: {name}")].into_iter().chain(reason).collect(),
+            };
+            self.carried = Some((decision, finding));
+        }
+    }
+}
+
+/// The verdict on a [`Case`], with its grounds.
+#[derive(Debug)]
+pub(crate) struct Ruling {
+    pub verdict: Verdict,
+    pub score: f64,
+    pub findings: Vec<Finding>,
+    pub models: Vec<ModelScore>,
+}
+
+/// `complete` says whether the item and everything in it was read.
+pub(crate) fn decide(case: Case, complete: bool) -> Ruling {
+    let is_allowed = case.is_allowed();
+    let Case { target, findings: by_rules, mut models, indicators, allowance, carried } = case;
+    let mut decision = match target {
+        Some(Target::Apk) => apk::decide(&by_rules, &models),
+        Some(Target::Mail) => mail::decide(&by_rules, &models),
+        None => Decision { verdict: Verdict::Unknown, score: UNREAD_SCORE },
+    };
+    let mut findings = indicators;
+    for indicator in &findings {
+        decision = decision.worse(Decision { verdict: indicator.suggests, score: 1.0 });
+    }
+    if let Some((worst, finding)) = carried {
+        decision = decision.worse(worst);
+        findings.push(finding);
+    }
+    findings.extend(by_rules);
+    findings.sort_by_key(|finding| Reverse(finding.strength));
+
+    if let Some(allowance) = allowance.filter(|_| is_allowed) {
+        decision = Decision { verdict: Verdict::Benign, score: 0.0 };
+        findings.insert(0, allowance.into());
+    } else if !complete {
+        decision.verdict = decision.verdict.max(Verdict::Unknown);
+    }
+    let shorten = |score: f64| (score * SCORE_STEPS).floor() / SCORE_STEPS;
+    models.iter_mut().for_each(|model| model.score = shorten(model.score));
+    Ruling { verdict: decision.verdict, score: shorten(decision.score), findings, models }
+}
+
+impl From<Allowance> for Finding {
+    fn from(allowance: Allowance) -> Self {
+        let evidence = match allowance {
+            Allowance::File(hash) => format!("file: {hash}"),
+            Allowance::Signer(hash) => format!("verified signer: {hash}"),
+        };
+        Self {
+            id: "allowed".to_owned(),
+            title: "On the allow list".to_owned(),
+            strength: Strength::Strong,
+            suggests: Verdict::Benign,
+            attack: Vec::new(),
+            evidence: vec![evidence],
+        }
+    }
+}
+
+/// A model's score on the record's scale, where its two thresholds are the borders of the bands.
+fn on_record_scale(model: &ModelScore) -> f64 {
+    let knots = [
+        (0.0, 0.0),
+        (model.thresholds.suspicious, SUSPICIOUS_FROM),
+        (model.thresholds.malicious, CONDEMNED_FROM),
+        (1.0, 1.0),
+    ];
+    let band = knots.windows(2).find(|band| model.score < band[1].0);
+    band.map_or(1.0, |band| {
+        let [(from, low), (to, high)] = [band[0], band[1]];
+        low + (high - low) * (model.score - from) / (to - from)
+    })
+}
+
+/// Raises a score by the findings against an item: a strong one condemns, and each medium one
+/// takes a step towards that.
+fn with_findings(score: f64, findings: &[Finding]) -> f64 {
+    let against = findings.iter().filter(|finding| finding.suggests != Verdict::Benign);
+    let doubt = |finding: &Finding| match finding.strength {
+        Strength::Weak => 0.0,
+        Strength::Medium => 0.3,
+        Strength::Strong => 0.8,
+    };
+    against.fold(score, |score, finding| score + (1.0 - score) * doubt(finding))
+}
