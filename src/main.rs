@@ -1,3 +1,13 @@
 //! The `cribble` program.
 
-fn main() {}
+mod cli;
+
+use std::process::ExitCode;
+
+/// Parsing makes many small allocations on one thread that another thread frees.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    cli::main()
+}

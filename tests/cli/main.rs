@@ -1,1 +1,5 @@
 //! Tests that drive the real program. They form one binary so that they link once.
+
+mod rules;
+mod scan;
+mod support;

@@ -1,0 +1,47 @@
+//! `cribble extract`
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use cribble::output::AtomicFile;
+use cribble::scan;
+
+use super::options::{ReadArgs, protect_inputs};
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The item's address, as `cribble scan` prints it
+    address: String,
+    /// The file to write, or - for standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  cribble extract 'inbox.mbox!12' -o message.eml
+  cribble extract 'inbox.mbox!12!invoice.zip!app.apk' -o app.apk";
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    protect_inputs(&args.output, [scan::file_of(&args.address)?])?;
+    let mut content = scan::extract(&args.address, &args.read.options())?.reader();
+    if args.output == Path::new("-") {
+        if io::stdout().is_terminal() {
+            bail!("scanned bytes could take over a terminal; write them to a file or a pipe");
+        }
+        io::copy(&mut content, &mut io::stdout().lock()).context("standard output")?;
+    } else {
+        let mut write = || {
+            let mut file = AtomicFile::create(&args.output)?;
+            io::copy(&mut content, &mut file)?;
+            file.commit()
+        };
+        write().with_context(|| args.output.display().to_string())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

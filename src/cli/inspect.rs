@@ -1,0 +1,67 @@
+//! `cribble inspect`
+
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow::{Break, Continue};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use cribble::record::Unread;
+use cribble::scan::{self, Item, ItemFacts};
+use serde::Serialize;
+
+use super::TROUBLE;
+use super::options::{InputArgs, ReadArgs};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cribble inspect app.apk | jq .permissions")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Serialize)]
+struct Line<'a, F> {
+    path: &'a str,
+    parent: Option<&'a str>,
+    kind: &'a str,
+    sha256: Option<&'a str>,
+    #[serde(flatten)]
+    facts: F,
+    unread: &'a [Unread],
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut written = Ok(());
+    let mut complete = true;
+    let describe = |item: &Item| {
+        let json = match &item.facts {
+            ItemFacts::App(app) => line(item, app.inspect()),
+            ItemFacts::Message(message) => line(item, message.inspect()),
+            ItemFacts::Unreadable => line(item, ()),
+        };
+        (json, item.unread.is_empty())
+    };
+    // `written` tells why it ended early.
+    let _ =
+        scan::read_items(&args.input.inputs()?, &args.read.options(), describe, |(json, whole)| {
+            complete &= whole;
+            written = json.map_err(io::Error::from).and_then(|json| writeln!(out, "{json}"));
+            if written.is_ok() { Continue(()) } else { Break(()) }
+        });
+    written.and_then(|()| out.flush()).context("standard output")?;
+    Ok(if complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
+}
+
+fn line(item: &Item, facts: impl Serialize) -> serde_json::Result<String> {
+    serde_json::to_string(&Line {
+        path: &item.place.address,
+        parent: item.place.parent.as_deref(),
+        kind: item.kind,
+        sha256: item.sha256.as_deref(),
+        facts,
+        unread: &item.unread,
+    })
+}

@@ -1,0 +1,78 @@
+//! The commands. Each only wires the library to arguments and output.
+
+mod extract;
+mod inspect;
+mod options;
+mod output;
+mod progress;
+mod rules;
+mod scan;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use cribble::report::text::printable;
+
+/// Something was flagged.
+const FOUND: u8 = 1;
+/// Something could not be read, or the command itself failed.
+const TROUBLE: u8 = 2;
+/// As a shell reports a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// Gives Android apps and mail a verdict with its reasons, offline
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  cribble scan apps/                       judge every APK in a folder
+  cribble scan takeout.zip -o report.html  judge a mailbox export and write a report
+  cribble explain 'inbox.mbox!12'          see why message 12 got its verdict";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge every app and message in files and folders
+    Scan(scan::Args),
+    /// Print the facts of each app and message as a JSON line
+    Inspect(inspect::Args),
+    /// Write one nested message, attachment or archive entry to a file
+    Extract(extract::Args),
+    /// List and check rules
+    Rules(rules::Args),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Scan(args) => scan::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Extract(args) => extract::run(args),
+        Command::Rules(args) => rules::run(args),
+    };
+    outcome.unwrap_or_else(|error| {
+        if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
+            return ExitCode::SUCCESS;
+        }
+        warn(format_args!("{error:#}"));
+        ExitCode::from(TROUBLE)
+    })
+}
+
+/// The reader has seen enough, as `head` does. That is no fault.
+fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// Writes a diagnostic, which may quote scanned text.
+fn warn(message: impl Display) {
+    let message = message.to_string();
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "cribble: {}", lines.join("\n  "));
+}

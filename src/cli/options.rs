@@ -1,0 +1,133 @@
+//! The options that several commands share.
+
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use cribble::container;
+use cribble::rules::RuleFile;
+use cribble::scan::{Inputs, Options, Scanner, Settings};
+
+use super::warn;
+
+/// What to read.
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// Files, folders, or - for standard input
+    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    paths: Vec<PathBuf>,
+    /// Read more paths from FILE (- for standard input), one to a line or each ended by a NUL
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+}
+
+impl InputArgs {
+    pub fn inputs(self) -> anyhow::Result<Inputs> {
+        let listed = match &self.files_from {
+            Some(list) => listed_paths(list).with_context(|| list.display().to_string())?,
+            None => Vec::new(),
+        };
+        Ok(Inputs { named: self.paths, listed })
+    }
+}
+
+fn listed_paths(list: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut bytes = Vec::new();
+    if list == Path::new("-") {
+        io::stdin().read_to_end(&mut bytes)?;
+    } else {
+        bytes = std::fs::read(list)?;
+    }
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let ends: &[char] = if text.contains('\0') { &['\0'] } else { &['\n', '\r'] };
+    let lines = text.split(ends).filter(|line| !line.trim().is_empty());
+    // Windows' "Copy as path" adds quotes, and editors leave spaces; a real name may have either.
+    let tidied = |line: &str| match Path::new(line).exists() {
+        true => line.into(),
+        false => line.trim().trim_matches('"').into(),
+    };
+    Ok(lines.map(tidied).collect())
+}
+
+/// How to read.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadArgs {
+    /// Work on N items at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Try this password on locked zip archives (repeatable)
+    #[arg(long = "password", value_name = "PASSWORD")]
+    passwords: Vec<String>,
+}
+
+impl ReadArgs {
+    pub fn options(self) -> Options {
+        let containers = container::Options { passwords: self.passwords };
+        Options { threads: self.threads, containers, ..Options::default() }
+    }
+}
+
+/// What to judge by.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Judging")]
+pub struct JudgeArgs {
+    /// Use a model from `cribble train` in place of the embedded ones of its kind (repeatable)
+    #[arg(long = "model", value_name = "FILE")]
+    models: Vec<PathBuf>,
+    /// Add the rules in this folder or file (repeatable)
+    #[arg(long, value_name = "DIR")]
+    rules: Vec<PathBuf>,
+    /// Flag what a STIX 2 bundle or a plain list names: hashes, packages, domains (repeatable)
+    #[arg(long, value_name = "FILE")]
+    indicators: Vec<PathBuf>,
+    /// Pass the files and verified signers whose SHA-256 this list holds (repeatable)
+    #[arg(long, value_name = "FILE")]
+    allow: Vec<PathBuf>,
+}
+
+impl JudgeArgs {
+    pub fn scanner(self, options: Options) -> anyhow::Result<Scanner> {
+        let mut settings =
+            Settings { rules: rule_files(&self.rules)?, options, ..Settings::default() };
+        for path in &self.models {
+            settings.models.load(path)?;
+        }
+        for path in &self.indicators {
+            let unused = settings.indicators.load(path)?;
+            if unused > 0 {
+                let path = path.display();
+                warn(format_args!(
+                    "{path}: left out {unused} indicators that a static scan cannot test"
+                ));
+            }
+        }
+        for path in &self.allow {
+            settings.allowed.load(path)?;
+        }
+        Ok(Scanner::new(settings)?)
+    }
+}
+
+pub fn rule_files(paths: &[PathBuf]) -> anyhow::Result<Vec<RuleFile>> {
+    let mut files = Vec::new();
+    for path in paths {
+        files.extend(RuleFile::load(path)?);
+    }
+    Ok(files)
+}
+
+/// Refuses an output file that is one of the inputs, since Cribble never changes its input.
+pub fn protect_inputs<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> anyhow::Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if target.is_file()
+        && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+    {
+        bail!("{}: this is an input; choose another output file", output.display());
+    }
+    Ok(())
+}

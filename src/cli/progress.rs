@@ -1,0 +1,49 @@
+//! A scan's progress bar, and its answer to Ctrl-C.
+
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use cribble::scan::Monitor;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::INTERRUPTED;
+
+/// Also the delay before the bar first shows, so that a quick scan has none.
+const REFRESH: Duration = Duration::from_millis(150);
+const TEMPLATE: &str = "{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left";
+
+/// Runs `work` under a progress bar, if standard error is a terminal.
+pub fn show<T>(monitor: &Monitor, work: impl FnOnce(&ProgressBar) -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work(&ProgressBar::hidden());
+    }
+    let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
+    let bar = &ProgressBar::no_length().with_style(style);
+    let (working, finished) = mpsc::channel::<()>();
+    let outcome = thread::scope(|scope| {
+        scope.spawn(move || {
+            while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+                let (done, total) = monitor.progress();
+                bar.set_length(total.max(1));
+                bar.set_position(done);
+            }
+        });
+        let _working = working;
+        work(bar)
+    });
+    bar.finish_and_clear();
+    outcome
+}
+
+/// The first Ctrl-C ends the scan with valid output, and the second ends the program at once.
+pub fn stop_on_interrupt(monitor: Arc<Monitor>) -> Result<(), ctrlc::Error> {
+    ctrlc::set_handler(move || {
+        if monitor.is_stopped() {
+            std::process::exit(INTERRUPTED.into());
+        }
+        monitor.stop();
+    })
+}

@@ -1,0 +1,101 @@
+//! `cribble rules`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use cribble::apk::ApkFacts;
+use cribble::context::InMailbox;
+use cribble::report::text::printable;
+use cribble::rules::{Facts, RuleSet, Target};
+
+use super::options::rule_files;
+use super::{TROUBLE, warn};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  cribble rules\n  cribble rules facts\n  cribble rules check my-rules/"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Add the rules in this folder or file (repeatable)
+    #[arg(long, value_name = "DIR", global = true)]
+    rules: Vec<PathBuf>,
+    /// The form of the list
+    #[arg(long, global = true, default_value = "table")]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the rules (the default)
+    List,
+    /// Run each rule on its example and its near miss
+    Check {
+        /// Your own rule folders or files
+        #[arg(value_name = "DIR")]
+        paths: Vec<PathBuf>,
+    },
+    /// List the facts that rules can test
+    Facts,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Jsonl,
+}
+
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    let out = &mut io::stdout().lock();
+    match args.action.unwrap_or(Action::List) {
+        Action::List => {
+            let files = rule_files(&args.rules)?;
+            list(out, &RuleSet::new::<ApkFacts>(Target::Apk, &files)?, args.format)?;
+            list(out, &RuleSet::new::<InMailbox>(Target::Mail, &files)?, args.format)?;
+        }
+        Action::Check { paths } => {
+            args.rules.extend(paths);
+            let files = rule_files(&args.rules)?;
+            let (apk, mut failures) = RuleSet::checked::<ApkFacts>(Target::Apk, &files)?;
+            let (mail, more) = RuleSet::checked::<InMailbox>(Target::Mail, &files)?;
+            failures.extend(more);
+            if !failures.is_empty() {
+                failures.into_iter().for_each(warn);
+                return Ok(ExitCode::from(TROUBLE));
+            }
+            let (apk, mail) = (apk.rules().len(), mail.rules().len());
+            writeln!(
+                out,
+                "{apk} app rules and {mail} mail rules match their examples and not their near misses"
+            )?;
+        }
+        Action::Facts => {
+            facts::<ApkFacts>(out, Target::Apk)?;
+            facts::<InMailbox>(out, Target::Mail)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list(out: &mut impl Write, set: &RuleSet, format: Format) -> io::Result<()> {
+    set.rules().iter().try_for_each(|rule| match format {
+        Format::Jsonl => writeln!(out, "{}", serde_json::to_string(rule)?),
+        Format::Table => {
+            let (id, title) = (printable(&rule.id), printable(&rule.title));
+            let line =
+                format!("{:<4}  {:<6}  {id:<36}  {title}", rule.target, rule.strength.name());
+            match rule.attack.as_slice() {
+                [] => writeln!(out, "{line}"),
+                ids => writeln!(out, "{line} ({})", ids.join(", ")),
+            }
+        }
+    })
+}
+
+fn facts<F: Facts>(out: &mut impl Write, target: Target) -> io::Result<()> {
+    F::FACTS
+        .iter()
+        .try_for_each(|fact| writeln!(out, "{target:<4}  {:<24}  {}", fact.name, fact.about))
+}
