@@ -108,6 +108,8 @@ pub const EXPANSION_RATIO: Limit = Limit { name: "expansion ratio", most: 200 };
 pub const EXPANSION_ALLOWANCE: u64 = 256 * MIB;
 /// A zip or PST that must be copied out of another archive to be read. Takeout stops at 50 GB.
 pub const SEEKABLE_SIZE: Limit = Limit { name: "nested archive size", most: 65_536 * MIB };
+/// A tar entry's headers, with its long name and the padding before it.
+pub const TAR_HEADER_SIZE: Limit = Limit { name: "tar header size", most: 16 * MIB };
 /// What an xz stream may ask for. `xz -9` needs 65 MiB.
 pub const XZ_MEMORY: Limit = Limit { name: "xz decoder memory", most: 256 * MIB };
 /// How far past a separator `Content-Length` may carry an mbox message. Beyond, it is ignored.

@@ -31,7 +31,19 @@ pub fn decompress<'a>(kind: Kind, reader: impl Read + 'a) -> Box<dyn Read + 'a> 
         }
         _ => return Box::new(input),
     };
-    Box::new(Bounded { kind, decoder, consumed, produced: 0, failure: None })
+    Box::new(bounded(kind, decoder, 0, move || consumed.get()))
+}
+
+/// Holds a decoder to the limit on expansion, and gives its errors a cause that users understand.
+///
+/// `produced` is what the same archive has expanded to already.
+pub(super) fn bounded(
+    kind: Kind,
+    decoder: impl Read,
+    produced: u64,
+    consumed: impl Fn() -> u64,
+) -> impl Read {
+    Bounded { kind, decoder, consumed, produced, failure: None }
 }
 
 /// Accepts `stored` bytes growing to `expanded`.
@@ -71,7 +83,7 @@ impl<R: BufRead> Read for GzipMembers<R> {
 }
 
 /// Moves past zero bytes, and says whether anything follows them.
-pub(super) fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let buffered = input.fill_buf()?;
         let (len, zeros) = (buffered.len(), buffered.iter().take_while(|&&byte| byte == 0).count());
@@ -82,18 +94,18 @@ pub(super) fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
     }
 }
 
-struct Bounded<'a> {
+struct Bounded<R, F> {
     kind: Kind,
-    decoder: Box<dyn Read + 'a>,
-    consumed: Rc<Cell<u64>>,
+    decoder: R,
+    consumed: F,
     produced: u64,
     /// Decoders report the end of the stream after an error, which would hide it from a later reader.
     failure: Option<String>,
 }
 
-impl Bounded<'_> {
+impl<R: Read, F: Fn() -> u64> Bounded<R, F> {
     fn decode(&mut self, buffer: &mut [u8]) -> Result<usize, ContainerError> {
-        check_expansion(self.consumed.get(), self.produced)?;
+        check_expansion((self.consumed)(), self.produced)?;
         let count = self.decoder.read(buffer).map_err(|error| {
             let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
             match (error.kind(), cause) {
@@ -110,7 +122,7 @@ impl Bounded<'_> {
     }
 }
 
-impl Read for Bounded<'_> {
+impl<R: Read, F: Fn() -> u64> Read for Bounded<R, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let failure = match self.failure.take() {
             Some(failure) => failure,

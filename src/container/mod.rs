@@ -1,8 +1,11 @@
 //! Turns a mailbox or an archive into its children, as a stream, and any stored message into MIME.
 
+mod apple;
 mod compression;
 pub(crate) mod headers;
 mod mbox;
+mod outlook;
+mod part;
 mod tar;
 mod zip;
 
@@ -144,8 +147,11 @@ pub fn unpack(
 ) -> Result<(), ContainerError> {
     match kind {
         Kind::Mbox => mbox::unpack(content.into_reader(), visit),
-        Kind::Tar => tar::unpack(content.into_reader(), visit),
-        Kind::Zip => zip::unpack(&content.into_blob()?, options, visit),
+        Kind::Pst => outlook::pst::unpack(content.into_blob()?, visit),
+        Kind::Tar => apple::unpack_joined(visit, |visit| tar::unpack(content.into_reader(), visit)),
+        Kind::Zip => {
+            apple::unpack_joined(visit, |visit| zip::unpack(&content.into_blob()?, options, visit))
+        }
         _ => Err(ContainerError::Unsupported(format!("the {} format", kind.name()))),
     }
 }
@@ -155,8 +161,7 @@ pub fn unpack(
 pub fn is_document(kind: Kind, blob: &Blob) -> bool {
     match kind {
         Kind::Zip => zip::is_document(blob),
-        Kind::Msg => cfb::CompoundFile::open(io::BufReader::new(blob.reader()))
-            .is_ok_and(|file| !file.exists("__properties_version1.0")),
+        Kind::Msg => outlook::msg::is_document(blob),
         _ => false,
     }
 }
@@ -173,13 +178,19 @@ pub struct Converted {
 /// Converts a [`Kind::Message`], [`Kind::Emlx`], [`Kind::Msg`] or [`Kind::Tnef`] to MIME.
 ///
 /// `path` is the message's own file, if it has one: Apple Mail keeps attachments near it.
-pub fn to_mime(
-    kind: Kind,
-    bytes: Bytes,
-    _path: Option<&Path>,
-) -> Result<Converted, ContainerError> {
+pub fn to_mime(kind: Kind, bytes: Bytes, path: Option<&Path>) -> Result<Converted, ContainerError> {
     match kind {
         Kind::Message => Ok(Converted { mime: bytes, unread: Vec::new() }),
+        Kind::Emlx => Ok(apple::to_mime(&bytes, path)),
+        Kind::Msg => outlook::msg::to_mime(&bytes),
+        Kind::Tnef => outlook::tnef::to_mime(bytes),
         _ => Err(ContainerError::Unsupported(format!("the {} format", kind.name()))),
     }
+}
+
+/// The unsigned number of `width` bytes, at most eight, at `at`.
+fn little_endian(bytes: &[u8], at: usize, width: usize) -> Option<u64> {
+    let mut number = [0; 8];
+    number[..width].copy_from_slice(bytes.get(at..)?.get(..width)?);
+    Some(u64::from_le_bytes(number))
 }

@@ -1,0 +1,176 @@
+//! The files in a zip archive.
+
+mod salvage;
+
+use std::io::{BufReader, Read};
+use std::ops::ControlFlow;
+
+use zip::CompressionMethod;
+use zip::read::{Config, OwnedZipFileEntry, ZipFileEntry, ZipReadOptions};
+use zip::result::ZipError;
+use zip::unstable::read::ZipIterable;
+
+use super::compression::{bounded, check_expansion};
+use super::{Child, ContainerError, Content, Options, Visitor};
+use crate::blob::Blob;
+use crate::identify::{self, Kind};
+use crate::limits::{ARCHIVE_ENTRIES, SEEKABLE_SIZE};
+use crate::record::Origin;
+
+const LOCAL_HEADER_BYTES: u64 = 30;
+/// The entries that mark Office Open XML, OpenDocument or EPUB, and Java archives.
+const DOCUMENT_MARKS: [&[u8]; 3] = [b"[Content_Types].xml", b"mimetype", b"META-INF/MANIFEST.MF"];
+/// Enough of a document's part to show a signature or a message's first headers.
+const PART_HEAD_BYTES: u64 = 1024;
+
+type Entry = ZipFileEntry<'static>;
+
+pub(super) fn unpack(
+    blob: &Blob,
+    options: &Options,
+    visit: &mut Visitor,
+) -> Result<(), ContainerError> {
+    match directory(blob) {
+        Ok(entries) => unpack_listed(blob, entries, options, visit),
+        Err(limit @ ContainerError::Limit(_)) => Err(limit),
+        Err(error) => match salvage::unpack(blob, visit) {
+            ControlFlow::Break(()) => Ok(()),
+            ControlFlow::Continue(()) => Err(error),
+        },
+    }
+}
+
+/// Whether the archive is a document or a Java library, and carries nothing that Cribble reads.
+pub(super) fn is_document(blob: &Blob) -> bool {
+    let Ok(entries) = directory(blob) else { return false };
+    if !entries.iter().any(|entry| DOCUMENT_MARKS.contains(&entry.name_raw())) {
+        return false;
+    }
+    // Anyone can add a mark to an archive, so what the entries hold decides.
+    let mut is_plain = true;
+    let outcome = unpack_listed(blob, entries, &Options::default(), &mut |child| {
+        let mut head = Vec::new();
+        is_plain = identify::claimed_by_name(&child.name).is_none()
+            && child.content.is_ok_and(|content| {
+                content.into_reader().take(PART_HEAD_BYTES).read_to_end(&mut head).is_ok()
+            })
+            && identify::by_content(&head) == Kind::Other;
+        if is_plain { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    is_plain && outcome.is_ok()
+}
+
+/// Every entry in stored order. `ZipArchive` would keep only the last of those that share a name.
+fn directory(blob: &Blob) -> Result<Vec<Entry>, ContainerError> {
+    let mut directory = ZipIterable::try_new(BufReader::new(blob.reader()), Config::default())?;
+    ARCHIVE_ENTRIES.check(directory.len() as u64)?;
+    let mut entries = directory.files()?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(Entry::header_start);
+    Ok(entries)
+}
+
+fn unpack_listed(
+    blob: &Blob,
+    entries: Vec<Entry>,
+    options: &Options,
+    visit: &mut Visitor,
+) -> Result<(), ContainerError> {
+    let unlisted = entries.first().map_or(blob.len(), Entry::header_start);
+    let has_unlisted = unlisted > LOCAL_HEADER_BYTES && blob.head(4)? == b"PK\x03\x04"[..];
+    if has_unlisted && salvage::unpack(&blob.slice(0, unlisted.min(blob.len()))?, visit).is_break()
+    {
+        return Ok(());
+    }
+
+    let (mut free_from, mut overlapping, mut expanded) = (0, 0, 0_u64);
+    for entry in entries.into_iter().filter(|entry| !entry.is_dir() || entry.size() > 0) {
+        let start = entry.header_start();
+        if start < free_from {
+            overlapping += 1;
+            continue;
+        }
+        free_from =
+            start.saturating_add(entry.compressed_size()).saturating_add(LOCAL_HEADER_BYTES);
+        let name = entry.name().unwrap_or(String::from_utf8_lossy(entry.name_raw())).into_owned();
+        let origin = Origin { offset: Some(start), ..Origin::default() };
+        let visit = |content: Result<Content, _>| visit(Child::file(name, origin, content));
+        let flow = match check_expansion(blob.len(), expanded.saturating_add(entry.size())) {
+            Ok(()) => {
+                expanded += entry.size();
+                lend(blob, entry, &options.passwords, visit)
+            }
+            Err(limit) => visit(Err(limit.into())),
+        };
+        if flow.is_break() {
+            return Ok(());
+        }
+    }
+    match overlapping {
+        0 if has_unlisted => {
+            Err(ContainerError::damaged("zip", "its directory leaves out entries"))
+        }
+        0 => Ok(()),
+        _ => Err(ContainerError::Overlapping(overlapping)),
+    }
+}
+
+/// Opens an entry and lends its content to `consume`.
+fn lend<T>(
+    blob: &Blob,
+    entry: Entry,
+    passwords: &[String],
+    consume: impl FnOnce(Result<Content, ContainerError>) -> T,
+) -> T {
+    if entry.encrypted() {
+        return consume(unlock(blob, &entry.into(), passwords).map(Content::Blob));
+    }
+    let mut reader = blob.reader();
+    match entry.with_reader(&mut reader, ZipReadOptions::new()) {
+        Ok(file) => match (file.compression(), file.data_start()) {
+            (CompressionMethod::Stored, Some(start)) => {
+                let stored = blob.slice(start, file.compressed_size());
+                consume(stored.map(Content::Blob).map_err(|_| ContainerError::CutOff("zip")))
+            }
+            _ => consume(Ok(Content::Stream(&mut bounded(Kind::Zip, file, 0, || blob.len())))),
+        },
+        Err(error) => consume(Err(error.into())),
+    }
+}
+
+/// One wrong password in 256 passes ZipCrypto's first check, so each is tried to the end.
+fn unlock(
+    blob: &Blob,
+    entry: &OwnedZipFileEntry,
+    passwords: &[String],
+) -> Result<Blob, ContainerError> {
+    for password in passwords {
+        let mut reader = blob.reader();
+        let options = ZipReadOptions::new().password(Some(password.as_bytes()));
+        match entry.as_ref().with_reader(&mut reader, options) {
+            Ok(file) => {
+                if let Ok(content) = Blob::from_reader(file, SEEKABLE_SIZE) {
+                    return Ok(content);
+                }
+            }
+            Err(ZipError::InvalidPassword) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Err(if passwords.is_empty() { ContainerError::Locked } else { ContainerError::WrongPassword })
+}
+
+impl From<ZipError> for ContainerError {
+    fn from(error: ZipError) -> Self {
+        match error {
+            ZipError::CompressionMethodNotSupported(method) => {
+                Self::Unsupported(format!("zip compression method {method}"))
+            }
+            ZipError::InvalidArchive(why) if why.contains("EOCD") => {
+                Self::damaged("zip", "it is cut off, or its directory is missing")
+            }
+            ZipError::InvalidArchive(why) => Self::damaged("zip", why),
+            ZipError::Io(error) => Self::damaged("zip", error),
+            error => Self::damaged("zip", error),
+        }
+    }
+}
