@@ -1,12 +1,16 @@
 //! The commands. Each only wires the library to arguments and output.
 
+mod evaluate;
 mod extract;
 mod inspect;
+mod learning;
+mod models;
 mod options;
 mod output;
 mod progress;
 mod rules;
 mod scan;
+mod train;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -44,6 +48,12 @@ enum Command {
     Inspect(inspect::Args),
     /// Write one nested message, attachment or archive entry to a file
     Extract(extract::Args),
+    /// Make a model from labelled apps, mail or a table, or from a recipe
+    Train(train::Args),
+    /// Measure a way of training on items that it did not learn from
+    Evaluate(evaluate::Args),
+    /// Show each model's data, years and error rates
+    Models(models::Args),
     /// List and check rules
     Rules(rules::Args),
 }
@@ -53,6 +63,9 @@ pub fn main() -> ExitCode {
         Command::Scan(args) => scan::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Extract(args) => extract::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Evaluate(args) => evaluate::run(args),
+        Command::Models(args) => models::run(args),
         Command::Rules(args) => rules::run(args),
     };
     outcome.unwrap_or_else(|error| {

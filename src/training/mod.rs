@@ -4,6 +4,7 @@
 //! [`evaluate`] cross-validates any corpus, and [`recipe::build`] makes the embedded models.
 
 mod apk_recipe;
+pub mod apps;
 mod evaluation;
 mod feature_table;
 pub mod recipe;

@@ -1,0 +1,81 @@
+//! `cribble train`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use cribble::model::{Kind, ModelFault};
+use cribble::output::AtomicFile;
+use cribble::training::recipe;
+
+use super::learning::{Input, Loaded, PipelineArgs, with_progress};
+use super::options::protect_inputs;
+use super::warn;
+
+const EXAMPLES: &str = "\
+Examples:
+  cribble train apk --benign good/ --malicious bad/ -o own.model
+  cribble train table apps.csv --label class --positive S --columns permissions -o own.model
+  cribble train --recipe models/apk-code.toml --data data/";
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    input: Option<Input<Options>>,
+    /// Build the model that this recipe describes
+    #[arg(long, value_name = "FILE", required = true)]
+    recipe: Option<PathBuf>,
+    /// The folder that the recipe's paths start from
+    #[arg(long, value_name = "DIR", required = true)]
+    data: Option<PathBuf>,
+    /// Write the model to MODEL [default: beside the recipe, as NAME.model]
+    #[arg(long, short, value_name = "MODEL")]
+    output: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Write the model to MODEL, replacing it only once the model is complete
+    #[arg(long, short, value_name = "MODEL")]
+    output: PathBuf,
+    /// The model's name in scan results
+    #[arg(long, default_value = "custom")]
+    name: String,
+    #[command(flatten)]
+    pipeline: PipelineArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (model, output) = match (args.input, args.recipe.zip(args.data)) {
+        (Some(input), _) => {
+            check_output(&input.options().output, input.paths())?;
+            let Loaded { corpus, usual, options } = input.load()?;
+            let pipeline = options.pipeline.pipeline(usual);
+            let mut model = with_progress(|progress| {
+                corpus.train(pipeline, &options.pipeline.fitting(progress))
+            })?;
+            model.card.name = options.name;
+            (model, options.output)
+        }
+        (None, Some((recipe, data))) => {
+            let output = args.output.unwrap_or_else(|| recipe.with_extension("model"));
+            check_output(&output, vec![&recipe])?;
+            (with_progress(|progress| recipe::build(&recipe, &data, progress))?, output)
+        }
+        (None, None) => unreachable!("clap asks for an input or a recipe"),
+    };
+    AtomicFile::write(&output, &model.to_bytes()?).with_context(|| output.display().to_string())?;
+    if model.card.kind == Kind::Table {
+        warn(ModelFault::NotForScanning);
+    }
+    write!(io::stdout(), "{}", model.card)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Finds out before long work that its result could not be saved.
+fn check_output(output: &Path, inputs: Vec<&Path>) -> anyhow::Result<()> {
+    protect_inputs(output, inputs)?;
+    AtomicFile::create(output).map(drop).with_context(|| output.display().to_string())
+}

@@ -1,0 +1,98 @@
+//! A user's own labelled apps.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use super::recipe::unusable;
+use super::{Example, FeatureTable, TrainingError};
+use crate::features::AppFeature;
+use crate::learn::{Balance, Learner, Matrix, Pipeline, RowBuf, Select};
+use crate::scan::{self, Item, ItemFacts, Options};
+
+/// The CIL paper's pipeline, which keeps 20 permissions and 129 APIs.
+pub const PIPELINE: Pipeline =
+    Pipeline { select: Select::FrequencyGap(149), balance: Balance::Cil, learner: Learner::Forest };
+
+/// What one item that the walk found gives to training.
+enum Found {
+    App {
+        package: Option<String>,
+        features: Vec<AppFeature>,
+    },
+    /// An item that could not be read in full, and why. Its gaps would be learnt as facts.
+    Unread(String),
+    Other,
+}
+
+/// Reads the permissions and platform calls of the apps under some paths, each of which is a source.
+pub fn read(
+    benign: &[PathBuf],
+    malicious: &[PathBuf],
+    options: &Options,
+) -> Result<FeatureTable, TrainingError> {
+    let mut columns = HashMap::<AppFeature, u32>::default();
+    let (mut rows, mut examples, mut notes) = (Vec::<Vec<u32>>::new(), Vec::new(), Vec::new());
+    let paths =
+        benign.iter().map(|path| (path, false)).chain(malicious.iter().map(|path| (path, true)));
+    for (path, positive) in paths {
+        let (apps_before, notes_before) = (rows.len(), notes.len());
+        let _ = scan::read_items(&[path].into_iter().collect(), options, found, |found| {
+            match found {
+                Found::App { package, features } => {
+                    let column = |feature| {
+                        let next = columns.len() as u32;
+                        *columns.entry(feature).or_insert(next)
+                    };
+                    rows.push(features.into_iter().map(column).collect());
+                    examples.push(Example {
+                        positive,
+                        source: path.display().to_string(),
+                        group: package,
+                        date: None,
+                    });
+                }
+                Found::Unread(note) => notes.push(note),
+                Found::Other => {}
+            }
+            ControlFlow::Continue(())
+        });
+        if rows.len() == apps_before {
+            let cause = notes.get(notes_before).map_or(String::new(), |note| format!("; {note}"));
+            return Err(unusable(path, format!("holds no app to learn from{cause}")));
+        }
+    }
+
+    // Selection breaks ties by position, and of equally good features a permission reads best.
+    let mut sorted: Vec<(AppFeature, u32)> = columns.into_iter().collect();
+    sorted.sort_unstable();
+    let mut position = vec![0; sorted.len()];
+    (0..).zip(&sorted).for_each(|(at, &(_, column))| position[column as usize] = at);
+    let row =
+        |row: Vec<u32>| RowBuf::binary(row.into_iter().map(|column| position[column as usize]));
+    Ok(FeatureTable {
+        matrix: Matrix::sparse(sorted.len(), rows.into_iter().map(row)),
+        names: sorted.iter().map(|(feature, _)| feature.to_string()).collect(),
+        examples,
+        notes,
+        detects_benign: false,
+    })
+}
+
+fn found(item: &Item) -> Found {
+    match (&item.facts, item.unread.first()) {
+        // What an app carries, such as an advertising library's DEX, does not share its label.
+        _ if item.place.is_carried => Found::Other,
+        (ItemFacts::Message(_), _) => Found::Other,
+        (_, Some(unread)) => Found::Unread(format!(
+            "{} is left out: {}: {}",
+            item.place.address, unread.what, unread.why
+        )),
+        (ItemFacts::App(app), None) => Found::App {
+            package: app.manifest.package.clone(),
+            features: AppFeature::permissions(app).chain(AppFeature::calls(app)).collect(),
+        },
+        (ItemFacts::Unreadable, None) => Found::Other,
+    }
+}
