@@ -114,3 +114,8 @@ pub const TAR_HEADER_SIZE: Limit = Limit { name: "tar header size", most: 16 * M
 pub const XZ_MEMORY: Limit = Limit { name: "xz decoder memory", most: 256 * MIB };
 /// How far past a separator `Content-Length` may carry an mbox message. Beyond, it is ignored.
 pub const CONTENT_LENGTH_REACH: Limit = Limit { name: "Content-Length reach", most: 32 * MIB };
+
+// Saved results
+
+/// One line that `cribble report` reads. A record is smaller than the message that it describes.
+pub const RESULT_LINE: Limit = Limit { name: "line length", most: 256 * MIB };

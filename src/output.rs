@@ -41,6 +41,11 @@ impl AtomicFile {
         file.commit()
     }
 
+    /// A second handle, for a writer that must own what it writes to.
+    pub fn handle(&self) -> io::Result<File> {
+        self.file.try_clone()
+    }
+
     /// Puts the finished file in place.
     pub fn commit(self) -> io::Result<()> {
         let Some((draft, target)) = self.draft else { return Ok(()) };

@@ -70,6 +70,9 @@ pub struct Record {
     pub path: String,
     /// The address of whatever holds the item.
     pub parent: Option<String>,
+    /// How many steps of the address follow the file, whose own name may hold a `!`.
+    #[serde(default)]
+    pub depth: usize,
     /// `apk`, `dex`, `message`, the name of a container, or `file` when even that is not known.
     pub kind: String,
     /// The digest of the item's stored bytes, if all of them could be read.
@@ -95,6 +98,20 @@ pub struct Record {
     /// Present for a message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<MessageSummary>,
+}
+
+impl Record {
+    /// The scanned file that is, or holds, the item.
+    pub fn file(&self) -> &str {
+        self.steps()[0]
+    }
+
+    /// The address in parts: the file, then each name or number on the way to the item.
+    pub fn steps(&self) -> Vec<&str> {
+        let mut steps: Vec<_> = self.path.rsplitn(self.depth.saturating_add(1), '!').collect();
+        steps.reverse();
+        steps
+    }
 }
 
 /// How much a finding weighs.

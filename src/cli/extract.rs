@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use cribble::output::AtomicFile;
 use cribble::scan;
 
-use super::options::{ReadArgs, protect_inputs};
+use super::options::{ReadArgs, at_address, protect_inputs};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -28,8 +28,12 @@ Examples:
   cribble extract 'inbox.mbox!12!invoice.zip!app.apk' -o app.apk";
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    protect_inputs(&args.output, [scan::file_of(&args.address)?])?;
-    let mut content = scan::extract(&args.address, &args.read.options())?.reader();
+    let options = args.read.options();
+    let item = at_address(&args.address, |address| {
+        protect_inputs(&args.output, [scan::file_of(address)?])?;
+        Ok(scan::extract(address, &options)?)
+    })?;
+    let mut content = item.reader();
     if args.output == Path::new("-") {
         if io::stdout().is_terminal() {
             bail!("scanned bytes could take over a terminal; write them to a file or a pipe");

@@ -1,13 +1,17 @@
 //! The commands. Each only wires the library to arguments and output.
 
+mod completions;
 mod evaluate;
+mod explain;
 mod extract;
 mod inspect;
 mod learning;
+mod man;
 mod models;
 mod options;
 mod output;
 mod progress;
+mod report;
 mod rules;
 mod scan;
 mod train;
@@ -44,6 +48,10 @@ Examples:
 enum Command {
     /// Judge every app and message in files and folders
     Scan(scan::Args),
+    /// Show why one item got its verdict
+    Explain(explain::Args),
+    /// Merge saved results and render them again
+    Report(report::Args),
     /// Print the facts of each app and message as a JSON line
     Inspect(inspect::Args),
     /// Write one nested message, attachment or archive entry to a file
@@ -56,17 +64,25 @@ enum Command {
     Models(models::Args),
     /// List and check rules
     Rules(rules::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print a manual page
+    Man(man::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Scan(args) => scan::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Report(args) => report::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Extract(args) => extract::run(args),
         Command::Train(args) => train::run(args),
         Command::Evaluate(args) => evaluate::run(args),
         Command::Models(args) => models::run(args),
         Command::Rules(args) => rules::run(args),
+        Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
     };
     outcome.unwrap_or_else(|error| {
         if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use cribble::container;
+use cribble::report::text::from_printable;
 use cribble::rules::RuleFile;
 use cribble::scan::{Inputs, Options, Scanner, Settings};
 
@@ -130,4 +131,10 @@ pub fn protect_inputs<'a>(
         bail!("{}: this is an input; choose another output file", output.display());
     }
     Ok(())
+}
+
+/// Calls `find` with an address. If that fails, the address may have been copied from a report,
+/// which spells out hidden characters.
+pub fn at_address<T>(address: &str, find: impl Fn(&str) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    find(address).or_else(|error| from_printable(address).map_or(Err(error), |meant| find(&meant)))
 }

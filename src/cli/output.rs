@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::ValueEnum;
 use cribble::output::AtomicFile;
-use cribble::record::{Summary, Verdict};
-use cribble::report::{self, Format, Renderer};
+use cribble::record::{Record, Summary, Verdict};
+use cribble::report::{self, Format, Renderer, ReportFolder};
 
 use super::{FOUND, TROUBLE};
 
@@ -23,6 +23,9 @@ pub struct OutputArgs {
     /// Write the report to FILE, replacing it only once the report is complete
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Write one report for each scanned file into DIR [default format: html]
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    output_dir: Option<PathBuf>,
     /// List benign items in the table too
     #[arg(long)]
     all: bool,
@@ -49,41 +52,50 @@ impl OutputArgs {
 
     /// Whether the report appears on the screen as it is written.
     pub fn is_on_screen(&self) -> bool {
-        self.file().is_none() && io::stdout().is_terminal()
+        self.file().is_none() && self.output_dir.is_none() && io::stdout().is_terminal()
     }
 
-    /// Lends `fill` a renderer, and finishes the report with the summary that it returns.
+    /// Lends `fill` the report, and finishes it with the summary that `fill` returns.
     pub fn write(
         &self,
-        fill: impl FnOnce(&mut dyn Renderer) -> io::Result<Summary>,
+        fill: impl FnOnce(&mut Report) -> anyhow::Result<Summary>,
     ) -> anyhow::Result<Summary> {
-        let format =
-            self.format.or_else(|| Format::from_extension(self.file()?)).unwrap_or_default();
-        let render = |out: &mut dyn Write, options| {
-            let capacity = if self.is_on_screen() { 0 } else { BUFFER_BYTES };
-            let mut renderer = report::renderer(
-                format,
-                Box::new(BufWriter::with_capacity(capacity, out)),
-                options,
-            );
-            let summary = fill(renderer.as_mut())?;
-            renderer.finish(&summary).map(|()| summary)
-        };
+        let target = self.file().or(self.output_dir.as_deref());
+        let name =
+            target.map_or_else(|| "standard output".to_owned(), |path| path.display().to_string());
+        let (renderer, file) = self.open().with_context(|| name.clone())?;
+        let mut report = Report { renderer, file, name };
+        let summary = fill(&mut report)?;
+        report.finish(&summary).map(|()| summary)
+    }
+
+    fn open(&self) -> anyhow::Result<(Box<dyn Renderer>, Option<AtomicFile>)> {
+        let format = self.format()?;
         let plain = report::Options { all: self.all, ..report::Options::default() };
-        let Some(path) = self.file() else {
-            let colour =
-                anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-            let width =
-                terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-            let options = report::Options { colour, width, ..plain };
-            return render(&mut io::stdout().lock(), options).context("standard output");
+        if let Some(folder) = &self.output_dir {
+            return Ok((Box::new(ReportFolder::create(folder, format, plain)?), None));
+        }
+        let file = self.file().map(AtomicFile::create).transpose()?;
+        let (out, options): (Box<dyn Write>, _) = match &file {
+            Some(file) => (Box::new(file.handle()?), plain),
+            None => (
+                Box::new(io::stdout().lock()),
+                report::Options { all: self.all, ..screen_options() },
+            ),
         };
-        let to_file = || {
-            let mut file = AtomicFile::create(path)?;
-            let summary = render(&mut file, plain)?;
-            file.commit().map(|()| summary)
-        };
-        to_file().with_context(|| path.display().to_string())
+        let capacity = if self.is_on_screen() { 0 } else { BUFFER_BYTES };
+        let out = Box::new(BufWriter::with_capacity(capacity, out));
+        Ok((report::renderer(format, out, options)?, file))
+    }
+
+    fn format(&self) -> anyhow::Result<Format> {
+        match (self.format, self.file()) {
+            (Some(format), _) => Ok(format),
+            (None, Some(file)) if file.extension().is_some() => Format::from_extension(file)
+                .context("no format has this extension; use .html, .csv, .jsonl, .sarif or .txt, or give --format"),
+            _ if self.output_dir.is_some() => Ok(Format::Html),
+            _ => Ok(Format::Table),
+        }
     }
 
     pub fn status(&self, summary: &Summary) -> ExitCode {
@@ -99,4 +111,31 @@ impl OutputArgs {
             ExitCode::SUCCESS
         }
     }
+}
+
+/// A report being written. Its errors say where it goes.
+pub struct Report {
+    renderer: Box<dyn Renderer>,
+    file: Option<AtomicFile>,
+    name: String,
+}
+
+impl Report {
+    pub fn item(&mut self, record: &Record) -> anyhow::Result<()> {
+        self.renderer.item(record).with_context(|| self.name.clone())
+    }
+
+    fn finish(self, summary: &Summary) -> anyhow::Result<()> {
+        let Self { mut renderer, file, name } = self;
+        let finished = renderer.finish(summary);
+        drop(renderer);
+        finished.and_then(|()| file.map_or(Ok(()), AtomicFile::commit)).context(name)
+    }
+}
+
+/// The colours and width that standard output can take.
+pub fn screen_options() -> report::Options {
+    let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    report::Options { colour, width, all: false }
 }

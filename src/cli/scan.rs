@@ -53,11 +53,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     progress::stop_on_interrupt(monitor.clone())?;
 
     let on_screen = output.is_on_screen();
-    let summary = output.write(|renderer| {
+    let summary = output.write(|report| {
         let mut written = Ok(());
         let summary = progress::show(&monitor, |bar| {
             scanner.scan(&inputs, |record| {
-                let mut write = || renderer.item(&record);
+                let mut write = || report.item(&record);
                 written =
                     if on_screen && bar.length().is_some() { bar.suspend(write) } else { write() };
                 if written.is_ok() { Continue(()) } else { Break(()) }

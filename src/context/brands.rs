@@ -126,6 +126,11 @@ pub(super) fn holder_of(domain: &str) -> Option<&'static Brand> {
     brand.holds(domain).then_some(brand)
 }
 
+/// Whether a known brand holds this registrable domain.
+pub(crate) fn is_brand_domain(domain: &str) -> bool {
+    holder_of(domain).is_some()
+}
+
 /// The brand that mail from this registrable domain comes from.
 pub(super) fn sending_from(domain: &str) -> Option<&'static Brand> {
     holder_of(domain).filter(|_| !is_free_mail(domain))
@@ -143,7 +148,7 @@ pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
 }
 
 /// Whether anyone can have an address at this registrable domain.
-pub(super) fn is_free_mail(domain: &str) -> bool {
+pub(crate) fn is_free_mail(domain: &str) -> bool {
     let (label, suffix) = lookalike::split(domain);
     FREE_MAIL.contains(domain) || (FREE_MAIL.contains(label) && is_established_suffix(suffix))
 }

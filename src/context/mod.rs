@@ -13,6 +13,7 @@ mod sender;
 mod sighting;
 mod standing;
 
+pub(crate) use brands::{is_brand_domain, is_free_mail};
 pub use facts::{InMailbox, MailFact};
 pub use mailbox::Context;
 pub use sighting::Sighting;

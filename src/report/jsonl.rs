@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::Renderer;
-use super::text::is_hidden;
+use super::text::{has_hidden, is_hidden};
 use crate::record::{Record, SCHEMA, Summary};
 
 pub struct Jsonl<W> {
@@ -57,7 +57,7 @@ impl Formatter for EscapeHidden {
         out: &mut W,
         mut text: &str,
     ) -> io::Result<()> {
-        if text.bytes().fold(0, u8::max) >= 0x7F {
+        if has_hidden(text) {
             while let Some((at, c)) = text.char_indices().find(|&(_, c)| is_hidden(c)) {
                 out.write_all(&text.as_bytes()[..at])?;
                 for unit in c.encode_utf16(&mut [0; 2]) {

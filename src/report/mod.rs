@@ -3,7 +3,16 @@
 //! Every renderer streams, so that memory does not grow with the scan, and treats all text in a
 //! record as hostile.
 
+mod csv;
+mod explain;
+mod facts;
+mod folder;
+mod hosts;
+mod html;
+mod indicators;
 mod jsonl;
+mod sarif;
+mod saved;
 mod style;
 mod table;
 pub mod text;
@@ -13,6 +22,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::record::{Record, Summary};
+pub use explain::explain;
+pub use folder::ReportFolder;
+pub use saved::{Gap, Saved, SavedError, SavedScan};
 
 /// A form of output.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -22,15 +34,45 @@ pub enum Format {
     Table,
     /// One JSON line for each item, then a summary line
     Jsonl,
+    /// One spreadsheet row for each item
+    Csv,
+    /// SARIF 2.1.0, for CI
+    Sarif,
+    /// One self-contained page to search, read and hand over
+    Html,
+    /// The links, domains, senders and hashes of flagged items, as CSV for block lists
+    Indicators,
 }
 
 impl Format {
     /// The format that a file's extension stands for, in any letter case.
     pub fn from_extension(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "txt" => Some(Self::Table),
-            "jsonl" | "ndjson" => Some(Self::Jsonl),
-            _ => None,
+        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+        let extensions = [
+            (".indicators.csv", Self::Indicators),
+            (".csv", Self::Csv),
+            (".sarif", Self::Sarif),
+            (".sarif.json", Self::Sarif),
+            (".jsonl", Self::Jsonl),
+            (".ndjson", Self::Jsonl),
+            (".json", Self::Jsonl),
+            (".html", Self::Html),
+            (".htm", Self::Html),
+            (".txt", Self::Table),
+            (".log", Self::Table),
+        ];
+        extensions.into_iter().find(|(end, _)| name.ends_with(end)).map(|(_, format)| format)
+    }
+
+    /// The usual extension of a file in this format.
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Table => "txt",
+            Self::Jsonl => "jsonl",
+            Self::Csv => "csv",
+            Self::Sarif => "sarif",
+            Self::Html => "html",
+            Self::Indicators => "indicators.csv",
         }
     }
 }
@@ -55,14 +97,23 @@ pub trait Renderer {
     fn finish(&mut self, summary: &Summary) -> io::Result<()>;
 }
 
-/// A renderer that writes `format` to `out`. It makes many small writes, so buffer `out`.
+/// Starts to write `format` to `out`. A renderer makes many small writes, so buffer `out`.
 pub fn renderer<'a>(
     format: Format,
     out: Box<dyn Write + 'a>,
     options: Options,
-) -> Box<dyn Renderer + 'a> {
-    match format {
+) -> io::Result<Box<dyn Renderer + 'a>> {
+    Ok(match format {
         Format::Table => Box::new(table::Table::new(out, options)),
         Format::Jsonl => Box::new(jsonl::Jsonl::new(out)),
-    }
+        Format::Csv => Box::new(csv::Csv::start(out)?),
+        Format::Sarif => Box::new(sarif::Sarif::start(out)?),
+        Format::Html => Box::new(html::Html::start(out)?),
+        Format::Indicators => Box::new(indicators::Indicators::new(out, options)),
+    })
+}
+
+/// Whether an item is listed where benign ones are not.
+fn needs_attention(record: &Record) -> bool {
+    record.verdict.is_flagged() || !record.complete
 }

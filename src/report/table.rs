@@ -56,8 +56,7 @@ impl<W: Write> Table<W> {
 
 impl<W: Write> Renderer for Table<W> {
     fn item(&mut self, record: &Record) -> io::Result<()> {
-        let flagged = record.verdict.is_flagged();
-        if !(flagged || !record.complete || self.options.all) {
+        if !(self.options.all || super::needs_attention(record)) {
             return Ok(());
         }
         if !std::mem::replace(&mut self.has_rows, true) {
@@ -70,7 +69,7 @@ impl<W: Write> Renderer for Table<W> {
             self.detail(&reason)?;
         }
         match record.unread.first() {
-            Some(unread) if flagged => self.detail(&wording::not_read(unread)),
+            Some(unread) if record.verdict.is_flagged() => self.detail(&wording::not_read(unread)),
             _ => Ok(()),
         }
     }

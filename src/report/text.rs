@@ -26,9 +26,15 @@ pub(super) fn is_hidden(c: char) -> bool {
         )
 }
 
+pub(super) fn has_hidden(text: &str) -> bool {
+    // Nearly all text is plain ASCII, and a fold with no early exit compiles to vector code.
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    !is_plain && text.contains(is_hidden)
+}
+
 /// Spells out control, direction and invisible characters, as in `invoice<U+202E>fdp.apk`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_hidden) {
+    if !has_hidden(text) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -40,6 +46,20 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(shown)
+}
+
+/// The text that [`printable`] was given, if it had to spell anything out.
+pub fn from_printable(shown: &str) -> Option<String> {
+    let mut parts = shown.split("<U+");
+    let mut text = parts.next()?.to_owned();
+    for part in parts {
+        let spelled = part.split_once('>').and_then(|(digits, rest)| {
+            let c = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+            is_hidden(c).then(|| format!("{c}{rest}"))
+        });
+        text += &spelled.unwrap_or_else(|| format!("<U+{part}"));
+    }
+    (text != shown).then_some(text)
 }
 
 /// [`printable`], with links spelled so that no terminal, sheet or PDF viewer makes them clickable:
@@ -54,7 +74,11 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 }
 
 fn has_link(text: &str) -> bool {
-    text.contains("://") || text.as_bytes().windows(4).any(|w| w.eq_ignore_ascii_case(b"www."))
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b':', b'.', bytes).any(|at| {
+        let word = &bytes[at.saturating_sub(3)..=at];
+        bytes[at..].starts_with(b"://") || word.eq_ignore_ascii_case(b"www.")
+    })
 }
 
 fn defang(word: &str) -> String {
@@ -104,6 +128,13 @@ mod tests {
     #[test]
     fn hidden_characters_are_spelled_out() {
         assert_eq!(printable("a\u{202E}b\x1b[0m\u{9b}é"), "a<U+202E>b<U+001B>[0m<U+009B>é");
+    }
+
+    #[test]
+    fn spelling_out_can_be_undone() {
+        let text = "a\u{202E}b <U+0041> <U+ \u{E0041}";
+        assert_eq!(from_printable(&printable(text)).as_deref(), Some(text));
+        assert_eq!(from_printable("<U+0041>"), None);
     }
 
     #[test]

@@ -2,7 +2,9 @@
 //!
 //! The results hold scanned text, which a renderer must still make safe to show.
 
-use crate::record::{Finding, ModelScore, Record, Strength, Summary, Unread, Verdict};
+use std::collections::BTreeSet;
+
+use crate::record::{Finding, ModelScore, Record, Strength, Summary, Thresholds, Unread, Verdict};
 
 /// Features quoted in a model's one-line reason.
 const QUOTED_FEATURES: usize = 3;
@@ -70,6 +72,70 @@ pub fn main_reason(record: &Record) -> String {
     }
 }
 
+/// The verdict and its ground in a sentence.
+pub fn sentence(record: &Record) -> String {
+    let noun = noun(record);
+    let conclusion = match record.verdict {
+        Verdict::Benign if record.complete => "was read in full and looks benign",
+        Verdict::Benign => "looks benign",
+        Verdict::Unknown => "has no verdict",
+        Verdict::Suspicious => "is suspicious",
+        Verdict::Spam => "looks like spam",
+        Verdict::Phishing => "looks like phishing",
+        Verdict::Malware if record.message.is_some() => "appears to carry malware",
+        Verdict::Malware => "looks like malware",
+    };
+    let ground = match Reason::of(record) {
+        Reason::Finding(finding) => format!(", mainly for this finding: “{}”", finding.title),
+        Reason::Model(model) => {
+            format!(", mainly because the {} model scores it {:.2}", model.name, model.score)
+        }
+        Reason::Unread(unread) => {
+            return format!(
+                "This {noun} {conclusion}; it could not be read in full ({}).",
+                unread.why
+            );
+        }
+        Reason::Nothing => String::new(),
+    };
+    let gap = if record.complete { "" } else { " Part of it could not be read." };
+    format!("This {noun} {conclusion}{ground}.{gap}")
+}
+
+fn noun(record: &Record) -> &'static str {
+    match record.kind.as_str() {
+        "apk" => "app",
+        "dex" => "DEX file",
+        "message" => "message",
+        "mbox" | "pst" => "mailbox",
+        "zip" | "tar" => "archive",
+        _ => "file",
+    }
+}
+
+/// How much a finding weighs and which way, as in `strong sign of malware`.
+pub fn weight(finding: &Finding) -> String {
+    let strength = match finding.strength {
+        Strength::Weak => "weak",
+        Strength::Medium => "medium",
+        Strength::Strong => "strong",
+    };
+    let of = if finding.suggests == Verdict::Benign { "trust" } else { finding.suggests.name() };
+    format!("{strength} sign of {of}")
+}
+
+/// Where a model's score stands against its thresholds.
+pub fn standing(model: &ModelScore) -> String {
+    let Thresholds { suspicious, malicious } = model.thresholds;
+    if model.score >= malicious {
+        format!("past its malicious threshold of {malicious:.2}")
+    } else if model.score >= suspicious {
+        format!("past its suspicious threshold of {suspicious:.2}")
+    } else {
+        format!("below its suspicious threshold of {suspicious:.2}")
+    }
+}
+
 /// One gap in the reading, in a line.
 pub fn not_read(unread: &Unread) -> String {
     format!("Not read: {} ({})", unread.what, unread.why)
@@ -121,7 +187,10 @@ pub fn coverage(summary: &Summary) -> String {
 pub fn caveats(summary: &Summary) -> Vec<String> {
     let mut caveats = Vec::new();
     if summary.interrupted {
-        caveats.push("The scan was interrupted, so these results are partial.".to_owned());
+        caveats.push(
+            "These results are partial: the scan was interrupted or its output cut short."
+                .to_owned(),
+        );
     }
     if summary.incomplete > 0 {
         caveats.push(format!("{} could not be read in full.", count(summary.incomplete, "item")));
@@ -131,4 +200,9 @@ pub fn caveats(summary: &Summary) -> Vec<String> {
         caveats.push(format!("Skipped {files} of a kind that Cribble does not judge."));
     }
     caveats
+}
+
+/// The ATT&CK ids of all findings, each once.
+pub fn techniques(record: &Record) -> BTreeSet<&str> {
+    record.findings.iter().flat_map(|finding| &finding.attack).map(String::as_str).collect()
 }

@@ -41,12 +41,14 @@ pub struct Place {
     /// Whether it lies inside a message or an app.
     pub is_carried: bool,
     pub(super) depth: u64,
+    /// The steps after the file. Compression adds to `depth`, but takes no step.
+    pub(super) steps: usize,
 }
 
 impl Place {
     pub(super) fn top(address: String, folder: Option<String>) -> Self {
         let origin = Origin { folder, ..Origin::default() };
-        Self { address, parent: None, origin, is_carried: false, depth: 0 }
+        Self { address, parent: None, origin, is_carried: false, depth: 0, steps: 0 }
     }
 
     pub(super) fn child(&self, step: &str, origin: Origin) -> Self {
@@ -56,6 +58,7 @@ impl Place {
             origin,
             is_carried: self.is_carried,
             depth: self.depth + 1,
+            steps: self.steps + 1,
         }
     }
 }

@@ -173,6 +173,7 @@ fn record(item: Item, case: Case, context: Vec<String>) -> Record {
     Record {
         path: item.place.address,
         parent: item.place.parent,
+        depth: item.place.steps,
         kind: item.kind.to_owned(),
         sha256: item.sha256,
         verdict: ruling.verdict,

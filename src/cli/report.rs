@@ -1,0 +1,69 @@
+//! `cribble report`
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use cribble::record::Summary;
+use cribble::report::{Saved, SavedScan};
+
+use super::options::protect_inputs;
+use super::output::{OutputArgs, Report};
+use super::warn;
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The output of `cribble scan --format jsonl`, or - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+const AFTER_HELP: &str = "\
+The exit status is that of `cribble scan`. It is never 0 if a file is not whole.
+
+Examples:
+  cribble report results.jsonl --output report.html
+  cribble report monday.jsonl tuesday.jsonl --format indicators";
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if let Some(file) = args.output.file() {
+        protect_inputs(file, args.files.iter().map(PathBuf::as_path))?;
+    }
+    let summary = args.output.write(|report| {
+        let mut summary = Summary::default();
+        args.files.iter().try_for_each(|path| merge(path, report, &mut summary))?;
+        Ok(summary)
+    })?;
+    Ok(args.output.status(&summary))
+}
+
+fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Result<()> {
+    let name = || path.display().to_string();
+    let mut saved = SavedScan::new(open(path).with_context(name)?);
+    while let Some(next) = saved.read().with_context(name)? {
+        match next {
+            Saved::Item(record) => {
+                summary.count(&record);
+                report.item(&record)?;
+            }
+            Saved::Summary(part) => summary.skipped = summary.skipped.saturating_add(part.skipped),
+            Saved::Gap(gap) => {
+                warn(format_args!("{}: {gap}", name()));
+                summary.interrupted = true;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(BufReader::new(File::open(path)?)))
+}

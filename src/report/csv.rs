@@ -1,0 +1,90 @@
+//! One spreadsheet row for each item.
+
+use std::io::{self, Write};
+use std::iter::once;
+
+use super::text::{inert, printable, shorten};
+use super::{Renderer, wording};
+use crate::record::{Record, Summary};
+
+/// Excel holds 32,767 UTF-16 units in a cell, and a character takes at most two.
+const LONGEST_CELL: usize = 16_000;
+
+type Column = (&'static str, fn(&Record) -> Option<String>);
+
+/// The columns after `path`.
+const COLUMNS: [Column; 18] = [
+    ("kind", |r| Some(r.kind.clone())),
+    ("verdict", |r| Some(r.verdict.to_string())),
+    ("score", |r| Some(format!("{:.3}", r.score))),
+    ("complete", |r| Some(r.complete.to_string())),
+    ("reason", |r| Some(wording::main_reason(r))),
+    ("subject", |r| r.message.as_ref()?.subject.clone()),
+    ("from", |r| r.message.as_ref()?.from.clone()),
+    ("date", |r| r.message.as_ref()?.date.clone()),
+    ("attachments", |r| list(&r.message.as_ref()?.attachments)),
+    ("campaign", |r| r.message.as_ref()?.campaign.clone()),
+    ("message_id", |r| r.message.as_ref()?.id.clone()),
+    ("package", |r| r.apk.as_ref()?.package.clone()),
+    ("label", |r| r.apk.as_ref()?.label.clone()),
+    ("signers", |r| list(&r.apk.as_ref()?.signers)),
+    ("findings", |r| list(r.findings.iter().map(|finding| &finding.id))),
+    ("attack", |r| list(wording::techniques(r))),
+    ("unread", |r| list(r.unread.iter().map(|gap| format!("{}: {}", gap.what, gap.why)))),
+    ("sha256", |r| r.sha256.clone()),
+];
+
+fn list(values: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {
+    values.into_iter().map(Into::into).reduce(|list, value| list + " | " + &value)
+}
+
+pub struct Csv<W: Write>(::csv::Writer<W>);
+
+impl<W: Write> Csv<W> {
+    pub fn start(mut out: W) -> io::Result<Self> {
+        // Without a byte order mark, Excel reads the file in the system's code page.
+        out.write_all("\u{FEFF}".as_bytes())?;
+        let mut writer =
+            ::csv::WriterBuilder::new().terminator(::csv::Terminator::CRLF).from_writer(out);
+        write_row(&mut writer, once("path").chain(COLUMNS.map(|(name, _)| name)))?;
+        Ok(Self(writer))
+    }
+}
+
+impl<W: Write> Renderer for Csv<W> {
+    fn item(&mut self, record: &Record) -> io::Result<()> {
+        let values = COLUMNS.map(|(_, value)| value(record).unwrap_or_default());
+        // The address is not defanged, so that it can be copied into `cribble explain`.
+        let cells = once(printable(&record.path)).chain(values.iter().map(|text| inert(text)));
+        write_row(&mut self.0, cells.map(|text| cell(&text)))
+    }
+
+    fn finish(&mut self, _: &Summary) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Keeps the kind of a failed write, by which the program knows a closed pipe.
+pub fn write_row(
+    writer: &mut ::csv::Writer<impl Write>,
+    cells: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> io::Result<()> {
+    writer.write_record(cells).map_err(|error| match error.kind() {
+        ::csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    })
+}
+
+/// Puts an apostrophe before whatever a spreadsheet would take for a formula. Where the list
+/// separator is a semicolon, a cell also starts after each of those.
+pub fn cell(text: &str) -> String {
+    let mut cell = String::with_capacity(text.len());
+    for part in shorten(text, LONGEST_CELL).split_inclusive(';') {
+        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+            cell.push('\'');
+        }
+        cell.push_str(part);
+    }
+    cell
+}

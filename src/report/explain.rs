@@ -1,0 +1,145 @@
+//! The full account of one item, for the terminal.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use textwrap::{WordSeparator, WordSplitter, WrapAlgorithm};
+
+use super::text::{inert, printable};
+use super::{Options, facts, wording};
+use crate::record::Record;
+
+/// Prose is hard to read in longer lines, however wide the terminal.
+const WIDEST: usize = 100;
+const USUAL_WIDTH: usize = 80;
+
+/// Writes why `record` got its verdict. `inside` holds the records of the items nested in it.
+pub fn explain(
+    out: &mut dyn Write,
+    record: &Record,
+    inside: &[Record],
+    options: Options,
+) -> io::Result<()> {
+    let width = options.width.unwrap_or(USUAL_WIDTH).min(WIDEST);
+    let mut page = Page { out, options, width };
+    page.verdict(record)?;
+    page.findings(record)?;
+    page.models(record)?;
+    page.unread(record)?;
+    page.facts(record)?;
+    page.containers(record)?;
+    page.contents(inside)
+}
+
+struct Page<'a> {
+    out: &'a mut dyn Write,
+    options: Options,
+    width: usize,
+}
+
+impl Page<'_> {
+    fn verdict(&mut self, record: &Record) -> io::Result<()> {
+        let (bold, colour) = (self.options.bold(), self.options.verdict_style(record.verdict));
+        writeln!(self.out, "{bold}{}{bold:#}", printable(&record.path))?;
+        writeln!(self.out, "{colour}{}{colour:#}, score {:.2}\n", record.verdict, record.score)?;
+        self.paragraph("", &wording::sentence(record), Style::new())
+    }
+
+    fn findings(&mut self, record: &Record) -> io::Result<()> {
+        self.section("Findings", &record.findings, |page, finding| {
+            page.paragraph("  ", &finding.title, page.options.verdict_style(finding.suggests))?;
+            let mut about = format!("{}, rule {}", wording::weight(finding), finding.id);
+            if !finding.attack.is_empty() {
+                about += &format!(", ATT&CK {}", finding.attack.join(" "));
+            }
+            page.paragraph("    ", &about, page.options.dim())?;
+            page.bullets(&finding.evidence)
+        })
+    }
+
+    fn models(&mut self, record: &Record) -> io::Result<()> {
+        self.section("Models", &record.models, |page, model| {
+            let standing = wording::standing(model);
+            let opinion = format!("{}: {:.2}, {standing}", model.name, model.score);
+            page.paragraph("  ", &opinion, Style::new())?;
+            page.bullets(&model.reasons)
+        })
+    }
+
+    fn unread(&mut self, record: &Record) -> io::Result<()> {
+        self.section("Not read", &record.unread, |page, unread| {
+            page.paragraph("  - ", &format!("{}: {}", unread.what, unread.why), Style::new())
+        })
+    }
+
+    fn facts(&mut self, record: &Record) -> io::Result<()> {
+        let facts = facts::of(record);
+        let labels = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        self.section("Facts", &facts, |page, (label, values)| {
+            let mut lead = format!("  {label:labels$}  ");
+            // A hash is for copying, so it moves under its label rather than break.
+            if values.iter().any(|value| is_hash(value) && lead.len() + value.len() > page.width) {
+                writeln!(page.out, "  {label}")?;
+                lead = "    ".to_owned();
+            }
+            for value in values {
+                page.paragraph(&lead, value, Style::new())?;
+                lead = " ".repeat(lead.len());
+            }
+            Ok(())
+        })
+    }
+
+    fn containers(&mut self, record: &Record) -> io::Result<()> {
+        let steps: Vec<_> = record.steps().into_iter().enumerate().collect();
+        // With one container, the address at the top says as much.
+        if steps.len() <= 2 {
+            return Ok(());
+        }
+        self.section("Chain of containers", &steps, |page, &(depth, step)| match depth {
+            0 => page.paragraph("  ", step, Style::new()),
+            _ => page.paragraph(&format!("{}> ", "  ".repeat(depth)), step, Style::new()),
+        })
+    }
+
+    fn contents(&mut self, inside: &[Record]) -> io::Result<()> {
+        self.section("Inside it", inside, |page, item| {
+            let colour = page.options.verdict_style(item.verdict);
+            writeln!(page.out, "  {colour}{:10}{colour:#}  {}", item.verdict, printable(&item.path))
+        })
+    }
+
+    fn section<T>(
+        &mut self,
+        heading: &str,
+        entries: &[T],
+        mut write: impl FnMut(&mut Self, &T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if !entries.is_empty() {
+            let bold = self.options.bold();
+            writeln!(self.out, "\n{bold}{heading}{bold:#}")?;
+        }
+        entries.iter().try_for_each(|entry| write(self, entry))
+    }
+
+    fn bullets(&mut self, lines: &[String]) -> io::Result<()> {
+        lines.iter().try_for_each(|line| self.paragraph("    - ", line, Style::new()))
+    }
+
+    /// Wraps scanned text, with its later lines indented as far as `lead` reaches.
+    fn paragraph(&mut self, lead: &str, text: &str, style: Style) -> io::Result<()> {
+        let wrapping = textwrap::Options::new(self.width.saturating_sub(lead.len()).max(1))
+            .word_separator(WordSeparator::AsciiSpace)
+            .word_splitter(WordSplitter::NoHyphenation)
+            .wrap_algorithm(WrapAlgorithm::FirstFit);
+        for (index, line) in textwrap::wrap(&inert(text), wrapping).iter().enumerate() {
+            let start = if index == 0 { lead } else { "" };
+            writeln!(self.out, "{start:0$}{style}{line}{style:#}", lead.len())?;
+        }
+        Ok(())
+    }
+}
+
+fn is_hash(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}

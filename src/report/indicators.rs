@@ -1,0 +1,161 @@
+//! The links, domains, senders and hashes of flagged items, for block lists.
+//!
+//! Hostile mail forges respectable senders and links to respectable sites, so what it mentions is
+//! listed only where blocking it would not also block someone else.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use foldhash::HashSet;
+use url::Url;
+
+use super::csv::{cell, write_row};
+use super::hosts::{self, Owner};
+use super::text::{inert, printable};
+use super::{Options, Renderer};
+use crate::mail::domain::registrable;
+use crate::record::{MessageSummary, Record, Summary, Verdict};
+
+const SHA256_OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Kind {
+    App,
+    Attachment,
+    Domain,
+    Link,
+    Sender,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::App => "app-sha256",
+            Self::Attachment => "attachment-sha256",
+            Self::Domain => "domain",
+            Self::Link => "link",
+            Self::Sender => "sender",
+        }
+    }
+}
+
+struct Sightings {
+    worst: Verdict,
+    items: u64,
+    /// The address of the first item with the worst verdict.
+    example: String,
+}
+
+/// Holds each distinct indicator, and each sender of benign mail, until the end.
+pub struct Indicators<W> {
+    out: W,
+    options: Options,
+    seen: BTreeMap<(Kind, String), Sightings>,
+    /// The addresses and registrable domains that benign mail came from.
+    benign_senders: HashSet<String>,
+}
+
+impl<W: Write> Indicators<W> {
+    pub fn new(out: W, options: Options) -> Self {
+        Self { out, options, seen: BTreeMap::new(), benign_senders: HashSet::default() }
+    }
+
+    fn owner(&self, host: &str) -> Owner {
+        match hosts::owner(host) {
+            Owner::Stranger
+                if registrable(host)
+                    .is_some_and(|domain| self.benign_senders.contains(&domain)) =>
+            {
+                Owner::Reputable
+            }
+            owner => owner,
+        }
+    }
+
+    fn is_safe_to_block(&self, kind: Kind, value: &str) -> bool {
+        match kind {
+            Kind::App | Kind::Attachment => value != SHA256_OF_NOTHING,
+            Kind::Domain => self.owner(value) == Owner::Stranger,
+            Kind::Link => Url::parse(value).is_ok_and(|url| {
+                match self.owner(url.host_str().unwrap_or_default()) {
+                    Owner::Stranger => true,
+                    Owner::Everyone => url.path().len() > 1 || url.query().is_some(),
+                    Owner::Reputable => false,
+                }
+            }),
+            Kind::Sender => {
+                !self.benign_senders.contains(value)
+                    && sender_host(value).is_some_and(|host| self.owner(host) != Owner::Reputable)
+            }
+        }
+    }
+}
+
+impl<W: Write> Renderer for Indicators<W> {
+    fn item(&mut self, record: &Record) -> io::Result<()> {
+        if record.verdict.is_flagged() {
+            for indicator in mentioned_by(record) {
+                let this =
+                    || Sightings { worst: record.verdict, items: 0, example: record.path.clone() };
+                let sightings = self.seen.entry(indicator).or_insert_with(this);
+                if record.verdict > sightings.worst {
+                    *sightings = Sightings { items: sightings.items, ..this() };
+                }
+                sightings.items += 1;
+            }
+        } else if record.verdict == Verdict::Benign
+            && let Some(address) = record.message.as_ref().and_then(sender)
+        {
+            self.benign_senders.extend(sender_host(&address).and_then(registrable));
+            self.benign_senders.insert(address);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &Summary) -> io::Result<()> {
+        let mut listed = std::mem::take(&mut self.seen);
+        listed.retain(|(kind, value), _| self.is_safe_to_block(*kind, value));
+        // A block list needs working links. A terminal, which has a width, would make them clickable.
+        let show = if self.options.width.is_some() { inert } else { printable };
+        let mut writer = ::csv::Writer::from_writer(&mut self.out);
+        write_row(&mut writer, ["indicator", "type", "verdict", "items", "example"])?;
+        for ((kind, value), Sightings { worst, items, example }) in &listed {
+            let (value, example) = (cell(&show(value)), cell(&inert(example)));
+            write_row(
+                &mut writer,
+                [&value, kind.name(), worst.name(), &items.to_string(), &example],
+            )?;
+        }
+        writer.flush()
+    }
+}
+
+fn mentioned_by(record: &Record) -> HashSet<(Kind, String)> {
+    let mut found = HashSet::default();
+    if record.apk.is_some() {
+        found.extend(record.sha256.clone().map(|hash| (Kind::App, hash)));
+    }
+    let Some(message) = &record.message else {
+        return found;
+    };
+    found.extend(message.attachment_hashes.iter().map(|hash| (Kind::Attachment, hash.clone())));
+    for url in message.links.iter().filter_map(|link| Url::parse(link).ok()) {
+        if let Some(host) = url.host_str().filter(|host| hosts::is_public(host)) {
+            found.insert((Kind::Domain, host.trim_end_matches('.').to_owned()));
+            found.insert((Kind::Link, url.into()));
+        }
+    }
+    if let Some(address) = sender(message) {
+        found.extend(sender_host(&address).map(|host| (Kind::Domain, host.to_owned())));
+        found.insert((Kind::Sender, address));
+    }
+    found
+}
+
+fn sender(message: &MessageSummary) -> Option<String> {
+    message.sender.as_deref().map(str::to_lowercase)
+}
+
+fn sender_host(address: &str) -> Option<&str> {
+    address.rsplit_once('@').map(|(_, host)| host).filter(|host| hosts::is_public(host))
+}
