@@ -1,6 +1,9 @@
 //! Tests that drive the real program. They form one binary so that they link once.
 
 mod evaluate;
+mod formats;
+mod page;
+mod report;
 mod rules;
 mod scan;
 mod support;

@@ -1,5 +1,9 @@
 //! What the tests share: running the program, scratch folders and outside data.
 
+#[cfg(unix)]
+pub mod browser;
+pub mod records;
+
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
