@@ -1,6 +1,6 @@
 //! The one form in which features arrive: rows that list their non-zero cells.
 //!
-//! Each learner derives the layout that suits it (bins, bit sets, tiles) from this one.
+//! Each learner derives the layout that suits it (bins, bit sets, dense columns) from this one.
 
 use std::hash::{Hash, Hasher};
 
