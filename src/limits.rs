@@ -85,6 +85,10 @@ pub const MESSAGE_PARTS: Limit = Limit { name: "message parts", most: 10_000 };
 /// Distinct links in one message.
 pub const MESSAGE_LINKS: Limit = Limit { name: "links in a message", most: 20_000 };
 
+/// Distinct senders, names, recipients and answers in one mailbox. Past it, the mailbox's messages
+/// are judged without context, and say so.
+pub const CONTEXT_ENTRIES: Limit = Limit { name: "context entries", most: 3_000_000 };
+
 /// What is inflated, for one message, to see what its zipped files and documents do.
 pub const ATTACHMENT_INSPECTION: Limit = Limit { name: "zipped content inspected", most: 64 * MIB };
 

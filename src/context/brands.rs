@@ -82,13 +82,14 @@ impl Brands {
         Self { all, by_name, by_label, lookalikes }
     }
 
-    /// The first brand that one to three words in a row spell, and which words they are.
+    /// The first brand that up to three words, or a row of single letters, spell, and which words they are.
     fn named_in(&self, words: &[&str]) -> Option<(&Brand, std::ops::Range<usize>)> {
         let shapes: Vec<_> = words.iter().map(|word| lookalike::shape(word)).collect();
         let mut joined = String::new();
         (0..words.len()).find_map(|start| {
             joined.clear();
-            let longest = (start..words.len().min(start + 3)).filter_map(|last| {
+            let most = if words[start].len() == 1 { words.len() } else { 3 };
+            let longest = (start..words.len().min(start + most)).filter_map(|last| {
                 joined.push_str(&shapes[last]);
                 Some((&self.all[*self.by_name.get(&joined)?], start..last + 1))
             });
@@ -107,10 +108,12 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// The brand that a normalised display name claims to be, and does not merely mention.
 pub(super) fn claimed_by(name: &str) -> Option<&'static Brand> {
-    let words: Vec<_> = words(name).take(12).collect();
+    let words: Vec<_> = words(name).take(16).collect();
     let (brand, place) = BRANDS.named_in(&words)?;
     let others = words[..place.start].iter().chain(&words[place.end..]);
-    let own_words = others.filter(|word| word.len() > 2 && !is_service_word(word)).count();
+    let is_number = |word: &str| word.contains(|character: char| character.is_ascii_digit());
+    let own_words =
+        others.filter(|it| it.len() > 2 && !is_number(it) && !is_service_word(it)).count();
     (own_words <= usize::from(!brand.is_ambiguous) && !words.contains(&"via")).then_some(brand)
 }
 

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
+use super::links::Host;
 use super::mailbox::Context;
 use super::sender::Claims;
 use super::standing::Relation;
 use super::{brands, links, lookalike};
-use crate::mail::{File, FileKind, Link, MailFacts, Outcome, domain, text};
+use crate::mail::{Attachment, File, FileKind, MailFacts, Outcome, domain, text};
 use crate::rules::{Fact, Facts};
 
 /// Below this many bytes, the text is little more than the subject and a button.
@@ -35,13 +36,13 @@ macro_rules! facts {
 facts! {
     Text "text" "The subject and the visible body, normalised and in lower case"
     Subject "subject" "The subject alone, normalised"
-    Shape "shape" "`list post`, `unsubscribe header`, `reply`, `second from`, `form`, `password field`, `image`, `little text`, `short text`, `much hidden text`"
+    Shape "shape" "`list post`, `unsubscribe header`, `reply`, `delivery report`, `second from`, `html`, `form`, `password field`, `image`, `little text`, `short text`, `much hidden text`"
     Salt "salt" "`invisible characters` in words, `mixed-script words`, `styled letters`, `salted sender name`"
     Sender "sender" "The `From` address"
     SenderName "sender_name" "The `From` display name, normalised"
     SenderHost "sender_host" "The host of the `From` address"
     SenderKind "sender_kind" "`free mail`, `brand`, `rented host`, `no real domain`, `recipient's address`, `recipient's domain`"
-    Authentication "authentication" "As the receiver recorded it: `sender passed`, `sender failed`, `sender unproven`, `dmarc failed`, `spf failed`"
+    Authentication "authentication" "As the receiver recorded it: `sender passed`, `sender failed`, `sender unproven`, `dmarc failed`, `spf passed`, `dkim passed`"
     ReplyTo "reply_elsewhere" "The `Reply-To` address, if someone other than the sender controls it"
     ReplyToFreeMail "reply_to_free_mail" "The same, if it is at a free mail provider"
     FalseBrand "name_claims_brand" "The brand in the display name, if the address is not that brand's"
@@ -49,9 +50,10 @@ facts! {
     SubjectBrand "subject_claims_brand" "A brand in the subject that neither the sender nor any link belongs to"
     SenderImitates "sender_imitates" "A `From` or `Reply-To` domain that is a misspelling of a brand's, the recipient's or the other's"
     MixedScripts "mixed_script_host" "A sender's or link's host that mixes alphabets"
-    Link "link" "Each link's target, without gateway wrappers, in the body and in attached pages"
+    Link "link" "Each link's target, without gateway wrappers, in the body and in attached pages and PDFs"
     LinkHost "link_host" "The host of each link"
     LinkText "link_text" "The text of each link, normalised"
+    OwnHost "own_link_host" "The hosts of links that stay within the sender's domain, or its brand's"
     ForeignHost "foreign_link_host" "The hosts of links that leave the sender's domain"
     RentedHost "rented_link_host" "Those of them that the public suffix list knows as let out to customers"
     LinkDisguise "link_disguise" "`numeric host`, `encoded host`, `decoy before the host`, `open redirect`, `content in place of a host`"
@@ -71,7 +73,7 @@ pub struct InMailbox<'a> {
     facts: &'a MailFacts,
     relation: Relation,
     claims: Claims,
-    hosts: Vec<(&'a str, &'a Link)>,
+    hosts: Vec<Host<'a>>,
     subject: OnceCell<String>,
 }
 
@@ -83,7 +85,7 @@ impl<'a> InMailbox<'a> {
         // Services put their users' names on their own notices.
         relation.borrows_name &=
             claims.brand.is_none() || facts.authentication.sender == Outcome::Fail;
-        Self { facts, relation, claims, hosts: links::by_host(facts), subject: OnceCell::new() }
+        Self { facts, relation, claims, hosts: links::hosts(facts), subject: OnceCell::new() }
     }
 
     /// What the mailbox says about the sender, for the message's record.
@@ -102,6 +104,7 @@ impl<'a> InMailbox<'a> {
             ("known address, forged", relation.is_forged),
             ("known name on a new address", relation.borrows_name),
             ("owner replied", relation.owner_replied),
+            ("mailbox too large for context", relation.is_unknown),
         ])
     }
 
@@ -111,10 +114,13 @@ impl<'a> InMailbox<'a> {
 
     fn shape(&self) -> impl Iterator<Item = &'static str> {
         let facts = self.facts;
+        let is_report = |part: &Attachment| part.media_type.ends_with("delivery-status");
         those_that_hold([
             ("list post", facts.is_list_post),
             ("unsubscribe header", facts.has_unsubscribe),
             ("reply", !facts.references.is_empty()),
+            ("delivery report", facts.attachments.iter().any(is_report)),
+            ("html", facts.is_html),
             ("second from", facts.has_second_from),
             ("form", facts.has_form),
             ("password field", facts.has_password_field),
@@ -163,7 +169,8 @@ impl<'a> InMailbox<'a> {
             ("sender failed", recorded.sender == Outcome::Fail),
             ("sender unproven", recorded.sender == Outcome::Neutral),
             ("dmarc failed", recorded.dmarc == Outcome::Fail),
-            ("spf failed", recorded.spf == Outcome::Fail),
+            ("spf passed", recorded.spf == Outcome::Pass),
+            ("dkim passed", recorded.dkim == Outcome::Pass),
         ])
     }
 
@@ -188,12 +195,12 @@ impl<'a> InMailbox<'a> {
     fn subject_brand(&self) -> Option<&'static str> {
         let sender = self.sender_domain()?;
         let brand = brands::mentioned_in(self.subject()).filter(|brand| !brand.may_hold(sender))?;
-        let mut targets = self.hosts.iter().filter_map(|(_, link)| link.domain.as_deref());
+        let mut targets = self.hosts.iter().filter_map(|host| host.domain);
         (!targets.any(|target| brand.holds(target))).then_some(brand.name)
     }
 
     fn foreign_hosts(&self) -> impl Iterator<Item = &str> {
-        self.hosts.iter().filter(|(_, link)| links::is_foreign(link, self.facts)).map(|it| it.0)
+        self.hosts.iter().filter(|host| host.is_foreign).map(|host| host.name)
     }
 
     /// For each misleading link whose text names a domain that `counts`, both domains.
@@ -237,7 +244,7 @@ impl Facts for InMailbox<'_> {
     fn values(&self, key: MailFact, visit: &mut dyn FnMut(&[u8])) {
         let (facts, claims) = (self.facts, &self.claims);
         let sender_host = || facts.from.as_ref().and_then(|from| from.host());
-        let hosts = self.hosts.iter().map(|(host, _)| *host);
+        let hosts = self.hosts.iter().map(|host| host.name);
         match key {
             MailFact::Text => each([&facts.text], visit),
             MailFact::Subject => each([self.subject()], visit),
@@ -262,6 +269,9 @@ impl Facts for InMailbox<'_> {
             MailFact::Link => each(links::all(facts).map(|link| &link.url), visit),
             MailFact::LinkHost => each(hosts, visit),
             MailFact::LinkText => each(links::all(facts).map(|link| &link.text), visit),
+            MailFact::OwnHost => {
+                each(self.hosts.iter().filter(|it| !it.is_foreign).map(|it| it.name), visit)
+            }
             MailFact::ForeignHost => each(self.foreign_hosts(), visit),
             MailFact::RentedHost => {
                 each(self.foreign_hosts().filter(|it| links::is_rented(it)), visit)
@@ -277,8 +287,9 @@ impl Facts for InMailbox<'_> {
                 each(self.false_texts(is_trusted), visit);
             }
             MailFact::LinkImitates => {
-                let imitations = self.hosts.iter().filter_map(|(host, link)| {
-                    Some(format!("{host} for {}", links::imitated_brand(host, link)?))
+                let imitations = self.hosts.iter().filter_map(|host| {
+                    let brand = host.imitated_brand()?;
+                    Some(format!("{} for {brand}", host.name))
                 });
                 each(imitations, visit);
             }

@@ -8,17 +8,43 @@ use super::{brands, lookalike};
 use crate::mail::link::{self, Parts};
 use crate::mail::{Link, MailFacts, domain};
 
-/// The links of the body and of attached pages.
+const PROXIES: [&str; 4] = ["mcas.ms", "cas.ms", "edgekey.net", "edgesuite.net"];
+
+/// The links of the body and of attached files.
 pub(super) fn all(facts: &MailFacts) -> impl Iterator<Item = &Link> {
     let files = facts.attachments.iter().flat_map(|attachment| &attachment.files);
     facts.links.iter().chain(files.flat_map(|file| &file.links))
 }
 
-/// The first link to each host.
-pub(super) fn by_host(facts: &MailFacts) -> Vec<(&str, &Link)> {
+/// A host that the message links to.
+pub(super) struct Host<'a> {
+    pub name: &'a str,
+    pub domain: Option<&'a str>,
+    pub is_foreign: bool,
+}
+
+impl Host<'_> {
+    /// The brand that the host passes for, by its spelling or as in `brand.com.other.example`.
+    pub fn imitated_brand(&self) -> Option<&'static str> {
+        let domain = self.domain.filter(|_| self.is_foreign)?;
+        let front = self.name.strip_suffix(domain)?.strip_suffix('.').unwrap_or_default();
+        let labels = front.split('.');
+        let in_front = labels.clone().zip(labels.skip(1)).find(|(_, next)| *next == "com");
+        let named = in_front.and_then(|(label, _)| brands::holder_of(&format!("{label}.com")));
+        // Content networks and proxies serve a brand's own pages under such names.
+        let is_proxy = PROXIES.contains(&domain);
+        named.filter(|_| !is_proxy).or_else(|| brands::misspelt_by(domain)).map(|brand| brand.name)
+    }
+}
+
+/// Each host once.
+pub(super) fn hosts(facts: &MailFacts) -> Vec<Host<'_>> {
     let mut seen = HashSet::default();
-    let with_host = all(facts).filter_map(|link| Some((link.host.as_deref()?, link)));
-    with_host.filter(|(host, _)| seen.insert(*host)).collect()
+    let first_to_host = all(facts).filter_map(|link| {
+        let name = link.host.as_deref().filter(|name| seen.insert(*name))?;
+        Some(Host { name, domain: link.domain.as_deref(), is_foreign: is_foreign(link, facts) })
+    });
+    first_to_host.collect()
 }
 
 /// Whether a link leaves the sender's domain, and the brand's if the sender is one.
@@ -41,16 +67,6 @@ pub(super) fn false_text(link: &Link) -> Option<&str> {
         || brands::holder_of(named).is_some_and(|brand| brand.holds(target));
     // A redirector that spells out its target hides nothing.
     (!is_same_owner && !Parts::of(&link.url)?.tail.contains(named)).then_some(named)
-}
-
-/// The brand that a host passes for, by its spelling or as in `brand.com.other.example`.
-pub(super) fn imitated_brand(host: &str, link: &Link) -> Option<&'static str> {
-    let domain = link.domain.as_deref()?;
-    let in_front = host
-        .strip_suffix(domain)?
-        .split_once(".com.")
-        .and_then(|(front, _)| brands::holder_of(&format!("{}.com", front.rsplit('.').next()?)));
-    in_front.or_else(|| brands::misspelt_by(domain)).map(|brand| brand.name)
 }
 
 /// The links that hand the recipient's address to another's page, which fills in its sign-in form.

@@ -9,6 +9,7 @@ use super::brands;
 use super::identity::{Identity, Key, key};
 use super::sighting::{Outgoing, Route, Sighting};
 use super::standing::Standing;
+use crate::limits::CONTEXT_ENTRIES;
 use crate::mail::Outcome;
 
 /// What a mailbox says about the people in it. The default is no mailbox at all.
@@ -27,6 +28,8 @@ pub struct Context {
     pub(super) written: BTreeMap<(Key, Deed), u32>,
     /// The text of each domain in `written`.
     pub(super) domains: BTreeMap<Key, String>,
+    /// The maps went past [`CONTEXT_ENTRIES`] and were given up.
+    pub(super) is_over_limit: bool,
     standing: OnceLock<Standing>,
 }
 
@@ -55,7 +58,26 @@ pub(super) enum Deed {
 impl Context {
     /// Counts one message.
     pub fn add(&mut self, sighting: Sighting) {
+        if self.is_over_limit {
+            return;
+        }
         self.standing.take();
+        self.count(sighting);
+        // Entries are only ever added, so whether this happens does not depend on order either.
+        let sizes = [
+            self.senders.len(),
+            self.names.len(),
+            self.addressees.len(),
+            self.sent_from.len(),
+            self.written.len(),
+            2 * self.domains.len(),
+        ];
+        if CONTEXT_ENTRIES.check(sizes.iter().sum::<usize>() as u64).is_err() {
+            *self = Self { is_over_limit: true, ..Self::default() };
+        }
+    }
+
+    fn count(&mut self, sighting: Sighting) {
         self.messages += 1;
         if sighting.route != Route::Sent {
             for addressee in sighting.addressees {

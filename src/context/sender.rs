@@ -2,9 +2,9 @@
 
 use super::brands::{self, Brand};
 use super::lookalike;
-use crate::mail::{MailFacts, domain, link, text};
+use crate::mail::{Address, MailFacts, Outcome, domain, link, text};
 
-/// As for the domains that the owner writes to.
+/// Shorter domain names are often one edit apart by chance.
 const SHORTEST_EDITED_LABEL: usize = 6;
 
 #[derive(Debug, Default)]
@@ -32,7 +32,12 @@ impl Claims {
         let domain = from.domain.as_deref().unwrap_or(host);
 
         claims.brand = brands::sending_from(domain);
-        claims.false_brand = brands::claimed_by(&claims.name).filter(|it| !it.may_hold(domain));
+        claims.false_brand = brands::claimed_by(&claims.name).filter(|brand| {
+            // A brand's lesser domains get the benefit of the doubt, unless they fail to prove it.
+            let is_doubted =
+                matches!(facts.authentication.sender, Outcome::Neutral | Outcome::Fail);
+            !brand.may_hold(domain) || (is_doubted && !brand.holds(domain))
+        });
         claims.false_domain = named_domain(&claims.name, facts).filter(|named| {
             let is_sister = lookalike::split(named).0 == lookalike::split(domain).0
                 || claims.brand.is_some_and(|brand| brand.holds(named));
@@ -65,7 +70,7 @@ fn named_domain(name: &str, facts: &MailFacts) -> Option<String> {
     words.filter(|word| word.contains('.')).find_map(|word| {
         let address_host = word.rsplit_once('@').filter(|it| !it.0.is_empty()).map(|it| it.1);
         let named = domain::listed(link::named_host(address_host.unwrap_or(word))?)?;
-        let is_recipients = |first: &crate::mail::Address| first.domain.as_deref() == Some(named);
+        let is_recipients = |first: &Address| first.domain.as_deref() == Some(named);
         (address_host.is_some() || facts.recipients.first().is_some_and(is_recipients))
             .then(|| named.to_owned())
     })

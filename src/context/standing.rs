@@ -49,6 +49,8 @@ impl Weight {
 /// What the mailbox says about one message's sender.
 #[derive(Debug, Default)]
 pub(super) struct Relation {
+    /// The mailbox was too large to be counted.
+    pub is_unknown: bool,
     pub is_first_time: bool,
     /// The owner has written to the sender's address.
     pub is_written_to: bool,
@@ -104,7 +106,7 @@ impl Standing {
         let Some(sender) =
             facts.from.as_ref().filter(|_| context.messages > 1).and_then(Identity::of)
         else {
-            return Relation::default();
+            return Relation { is_unknown: context.is_over_limit, ..Relation::default() };
         };
         let outcome = facts.authentication.sender;
         let seen = context.senders.get(&sender.address).copied().unwrap_or_default();
@@ -123,6 +125,7 @@ impl Standing {
             answer_to.into_iter().chain([sender.address]).any(|it| self.times(deed(it)) > 0)
         };
         Relation {
+            is_unknown: false,
             is_first_time: context.messages >= FEWEST_MESSAGES && others == 0 && !is_familiar,
             is_written_to: is_written_to && !is_forged,
             is_correspondent: is_written_to && outcome == Outcome::Pass,

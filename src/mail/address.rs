@@ -8,12 +8,18 @@ pub(super) fn list(value: &[u8]) -> Vec<Address> {
     let mut found = Vec::new();
     let mut pieces = Pieces::default();
     let mut rest = &*text;
+    let mut quotes_close = true;
     while let Some(at) = rest.bytes().position(|byte| b"\"(<,;:".contains(&byte)) {
         pieces.bare.push_str(&rest[..at]);
         let (mark, after) = (rest.as_bytes()[at], &rest[at + 1..]);
         rest = after;
         match mark {
-            b'"' => rest = pieces.quoted(after),
+            b'"' => match quotes_close.then(|| pieces.quoted(after)).flatten() {
+                Some(after) => rest = after,
+                None => quotes_close = false,
+            },
+            // Mail programs take `Name (<a@x>)` for an address, though it is only a comment.
+            b'(' if after.starts_with('<') && pieces.angled.is_none() => {}
             b'(' => (pieces.comment, rest) = until(after, ')'),
             b'<' => {
                 let inside;
@@ -37,9 +43,12 @@ pub(super) fn list(value: &[u8]) -> Vec<Address> {
 /// A bare `local@host`.
 pub(super) fn bare(address: &str) -> Option<Address> {
     let (local, host) = address.trim().trim_matches(['\'', '"']).rsplit_once('@')?;
-    let host = domain::host(host.trim())?;
+    let written = Some(host.trim()).filter(|host| !host.is_empty())?;
+    let valid = domain::host(written);
+    let domain = valid.as_deref().and_then(domain::registrable);
+    let host = valid.unwrap_or_else(|| written.to_lowercase());
     let address = [&local.trim().to_lowercase(), "@", &host].concat();
-    Some(Address { name: None, address: Some(address), domain: domain::registrable(&host) })
+    Some(Address { name: None, address: Some(address), domain })
 }
 
 fn until(text: &str, end: char) -> (&str, &str) {
@@ -57,18 +66,17 @@ struct Pieces<'a> {
 }
 
 impl Pieces<'_> {
-    /// Takes a quoted string and returns what follows it.
-    fn quoted<'t>(&mut self, text: &'t str) -> &'t str {
+    /// Takes a quoted string and returns what follows it, unless it is never closed.
+    fn quoted<'t>(&mut self, text: &'t str) -> Option<&'t str> {
         let mut escaped = false;
-        let closing = text.bytes().position(|byte| {
+        let end = text.bytes().position(|byte| {
             let closes = byte == b'"' && !escaped;
             escaped = byte == b'\\' && !escaped;
             closes
-        });
-        let Some(end) = closing else { return text };
+        })?;
         self.bare.extend(text[..end].split('\\'));
         self.name_length = self.bare.len();
-        &text[end + 1..]
+        Some(&text[end + 1..])
     }
 
     fn has_bare_address(&mut self) -> bool {
@@ -79,7 +87,7 @@ impl Pieces<'_> {
     }
 
     fn finish(self) -> Option<Address> {
-        let bare_text = self.bare.trim_matches([' ', '\t', ',', ';']);
+        let bare_text = self.bare.trim_matches([' ', '\t', ',', ';', ')']);
         let (address, name) = match (self.angled, bare_text.rsplit_once(' ')) {
             (Some(angled), _) => (bare(angled).or_else(|| pipermail(angled)), bare_text),
             (None, Some((name, last))) if last.contains('@') && !last.starts_with("=?") => {

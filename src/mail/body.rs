@@ -12,6 +12,7 @@ use super::link::Links;
 use super::mime::Part;
 use super::text::Normaliser;
 use super::{Attachment, MailFacts, encoding, html};
+use crate::limits::MESSAGE_PARTS;
 
 static UUENCODED: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("begin "));
 static PGP_MESSAGE: LazyLock<Finder<'static>> =
@@ -34,7 +35,8 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
         let content = reader.decode(raw, part);
         let is_text = matches!(&*part.media_type, "text/plain" | "text/html" | "text/enriched")
             && !FileKind::of_content(&content).is_binary();
-        let is_shown = is_text && !part.is_attached && (part.name.is_none() || !has_body);
+        let is_inline = !part.is_attached || parts.len() == 1;
+        let is_shown = is_text && is_inline && (part.name.is_none() || !has_body);
         has_body |= is_shown;
         if is_shown && part.media_type == "text/html" {
             if reader.show_html(part, &content) {
@@ -46,8 +48,8 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
                 None => reader.show_plain(part, &content),
             }
         }
-        if !is_shown || part.name.is_some() {
-            let is_inline = !part.is_attached && (part.has_content_id || part.name.is_none());
+        if !is_shown || part.is_attached || part.name.is_some() {
+            let is_inline = is_inline && (part.has_content_id || part.name.is_none());
             reader.attach(part.name.clone(), &part.media_type, content, is_inline);
         }
     }
@@ -124,8 +126,7 @@ impl Reader<'_> {
     }
 
     fn attach(&mut self, name: Option<String>, media_type: &str, content: Bytes, is_inline: bool) {
-        if let Err(error) = crate::limits::MESSAGE_PARTS.check(self.facts.attachments.len() as u64)
-        {
+        if let Err(error) = MESSAGE_PARTS.check(self.facts.attachments.len() as u64) {
             return self.facts.left_unread("later parts", error);
         }
         if let Some(why) = out_of_sight(media_type) {
@@ -133,7 +134,7 @@ impl Reader<'_> {
         }
         let files = self.inspector.inspect(name.as_deref(), media_type, &content);
         if let Some(error) = self.inspector.overflow {
-            self.facts.left_unread("zipped files", error);
+            self.facts.left_unread("attached files", error);
         }
         let media_type = media_type.to_owned();
         self.facts.attachments.push(Attachment { name, media_type, content, is_inline, files });

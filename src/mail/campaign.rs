@@ -11,26 +11,29 @@ const SKETCH: usize = 6;
 const SHORTEST_WORD: usize = 5;
 
 /// Only the start of a long text is used. Filler that differs in each copy usually comes last.
-const TEXT_BYTES: usize = 1500;
+const WORDS: usize = 300;
 
 /// The id for a normalised text, unless it has too few words to be told from others.
 pub(super) fn id(text: &str) -> Option<String> {
     let mut smallest = [u64::MAX; SKETCH];
-    let mut used = 0;
-    for word in text.as_bytes().split(|&byte| byte == b' ') {
-        let end = word.iter().rposition(|byte| !byte.is_ascii_punctuation()).map_or(0, |at| at + 1);
-        let word = &word[..end];
-        if word.len() < SHORTEST_WORD || word.iter().any(|it| matches!(it, b'.'..=b'@')) {
-            continue;
-        }
-        let hash = word.iter().fold(0, |hash, &byte| mix(hash, byte.into()));
-        if hash < smallest[SKETCH - 1] && !smallest.contains(&hash) {
+    let mut start = 0;
+    for end in memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]).take(WORDS) {
+        let word = &text.as_bytes()[start..end];
+        start = end + 1;
+        let word =
+            word.split_last().filter(|it| it.0.is_ascii_punctuation()).map_or(word, |it| it.1);
+        let (Some(head), Some(tail)) = (word.first_chunk(), word.last_chunk()) else { continue };
+        let ends =
+            u64::from(u32::from_le_bytes(*head)) << 32 | u64::from(u32::from_le_bytes(*tail));
+        let hash = mix(mix(word.len() as u64, ends), 0);
+        // Few words pass the first test, so the others cost little.
+        if hash < smallest[SKETCH - 1]
+            && word.len() >= SHORTEST_WORD
+            && !word.iter().any(|byte| matches!(byte, b'.'..=b'@'))
+            && !smallest.contains(&hash)
+        {
             smallest[SKETCH - 1] = hash;
             smallest.sort_unstable();
-        }
-        used += word.len();
-        if used > TEXT_BYTES {
-            break;
         }
     }
     (smallest[SKETCH - 1] != u64::MAX)

@@ -9,11 +9,15 @@ pub(crate) fn host(written: &str) -> Option<String> {
     if written.is_empty() || written.len() > LONGEST_WRITTEN_HOST {
         return None;
     }
-    let is_plain = written.bytes().all(|it| it.is_ascii_alphanumeric() || b".-_".contains(&it));
-    if is_plain && !is_numeric(written) {
+    if is_plain(written) && !is_numeric(written) {
         return Some(written.to_ascii_lowercase());
     }
     url::Host::parse(written).ok().map(|host| host.to_string())
+}
+
+fn is_plain(host: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() | matches!(byte, b'.' | b'-' | b'_');
+    host.bytes().fold(true, |all, byte| all & is_allowed(byte))
 }
 
 /// Whether the host is an IP address. No top-level domain starts with a digit.
@@ -49,5 +53,6 @@ pub(crate) fn is_plausible(host: &str) -> bool {
         "test",
     ];
     let last_label = host.rsplit('.').next().unwrap_or(host);
-    PRIVATE.contains(&last_label) || psl::suffix(host.as_bytes()).is_some_and(|it| it.is_known())
+    let is_public = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
+    is_plain(host) && (is_public || PRIVATE.contains(&last_label))
 }

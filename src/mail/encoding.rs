@@ -104,7 +104,11 @@ pub(super) fn uuencoded(encoded: &[u8]) -> Vec<u8> {
     let lines = encoded.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
     for line in lines.skip_while(|line| !line.starts_with(b"begin ")).skip(1) {
         let [length @ b'!'..=b'_', symbols @ ..] = line else { break };
-        let end = bytes.len() + value(*length) as usize;
+        let length = value(*length) as usize;
+        if symbols.len() < length / 2 {
+            break;
+        }
+        let end = bytes.len() + length;
         for group in symbols.chunks(4) {
             let bits =
                 (0..4).fold(0, |bits, at| bits << 6 | group.get(at).map_or(0, |it| value(*it)));

@@ -5,11 +5,12 @@ use percent_encoding::percent_decode_str;
 use super::encoding;
 
 /// Gateways by the end of their host, with the query parameter that holds the target.
-const GATEWAYS: [(&str, &str); 9] = [
+const GATEWAYS: [(&str, &str); 10] = [
     (".safelinks.protection.outlook.com", "url"),
     (".safelinks.protection.office365.us", "url"),
     (".linkprotect.cudasvc.com", "a"),
     (".trendmicro.com", "url"),
+    (".clicktime.symantec.com", "u"),
     (".protect2.fireeye.com", "u"),
     (".l.facebook.com", "u"),
     (".lm.facebook.com", "u"),

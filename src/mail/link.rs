@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::net::Ipv4Addr;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
@@ -60,9 +61,8 @@ impl Links {
 
     /// Adds the URLs of a text that repeats the body, where they lead to a host not yet seen.
     pub fn add_new_hosts(&mut self, text: &str) {
-        let known = self.found.len();
         let hasher = self.seen.hasher().clone();
-        let hosts = self.found[..known].iter().filter_map(|link| link.host.as_deref());
+        let hosts = self.found.iter().filter_map(|link| link.host.as_deref());
         let hosts: HashSet<u64> = hosts.map(|host| hasher.hash_one(host)).collect();
         bare_urls(text, |url| {
             if !Parts::of(url).is_some_and(|it| hosts.contains(&hasher.hash_one(it.host))) {
@@ -103,8 +103,10 @@ fn bare_urls(text: &str, mut visit: impl FnMut(&str)) {
 /// The URL that `text` starts with, without the punctuation of the sentence around it.
 fn url_at(text: &str) -> &str {
     let ends_url = |character: char| matches!(character, '\0'..=' ' | '<' | '>' | '"' | '\u{a0}' | '\u{2000}'..='\u{3002}');
-    let url = &text[..text.find(ends_url).unwrap_or(text.len())];
-    let url = url.split_once("](").map_or(url, |(markdown_text, _)| markdown_text);
+    let is_end = |&(at, character): &(usize, char)| {
+        ends_url(character) || (character == ']' && text[at..].starts_with("]("))
+    };
+    let url = &text[..text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at)];
     let keeps_parenthesis = url.contains('(');
     url.trim_end_matches(|last| ".,;:!?'*]}".contains(last) || (last == ')' && !keeps_parenthesis))
 }
@@ -180,7 +182,8 @@ fn disguise_of(parts: &Parts<'_>, host: &str) -> Option<&'static str> {
     if parts.user.is_some_and(|user| user.contains('.') || user.len() > 40) {
         Some("decoy before the host")
     } else if domain::is_numeric(host) {
-        Some(if parts.host == host { "numeric host" } else { "encoded host" })
+        let is_local = host.parse().is_ok_and(|it: Ipv4Addr| it.is_private() || it.is_loopback());
+        (!is_local).then_some(if parts.host == host { "numeric host" } else { "encoded host" })
     } else {
         let is_respelled =
             !host.contains("xn--") && !parts.host.trim_end_matches('.').eq_ignore_ascii_case(host);

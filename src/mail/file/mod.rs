@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use self::kind::FileKind;
 use super::link::Links;
 use super::{Link, html};
-use crate::limits::{ATTACHMENT_INSPECTION, LimitExceeded, NESTING};
+use crate::limits::{ATTACHMENT_INSPECTION, LimitExceeded, MESSAGE_LINKS, NESTING};
 
 /// Enough of a zipped file to see its signature. It is also the least that one entry is charged.
 const HEAD_BYTES: u64 = 1024;
@@ -30,7 +30,7 @@ pub struct File {
     pub kind: FileKind,
     /// What is notable about it, such as `macros` or `double extension`.
     pub traits: Vec<&'static str>,
-    /// Where an attached page leads.
+    /// Where a page or a PDF leads.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
 }
@@ -71,12 +71,10 @@ impl File {
         }
     }
 
-    fn read_page(&mut self, content: &[u8]) {
+    fn read_page(&mut self, content: &[u8], links: &mut Links) {
         let markup = encoding_rs::UTF_8.decode(content).0;
         markers::find(self.kind, markup.as_bytes(), &mut self.traits);
-        let mut links = Links::default();
-        let page = html::read(&markup, &mut links);
-        self.links = links.found;
+        let page = html::read(&markup, links);
         if page.has_password_field {
             self.add_trait("password field");
         }
@@ -86,10 +84,11 @@ impl File {
     }
 }
 
-/// Inspects the attachments of one message, which share one allowance of inflated bytes.
+/// Inspects the attachments of one message, which share the limits on inflating and links.
 #[derive(Default)]
 pub(super) struct Inspector {
     inflated: u64,
+    links: u64,
     pub overflow: Option<LimitExceeded>,
 }
 
@@ -103,10 +102,19 @@ impl Inspector {
     }
 
     fn open(&mut self, mut file: File, content: &[u8], depth: u64, files: &mut Vec<File>) {
+        let mut links = Links::default();
         match file.kind {
             FileKind::Archive => return self.open_zip(file, content, depth, files),
-            FileKind::Html | FileKind::Svg => file.read_page(content),
+            FileKind::Html | FileKind::Svg => file.read_page(content, &mut links),
             kind => markers::find(kind, content, &mut file.traits),
+        }
+        if file.kind == FileKind::Pdf {
+            pdf_targets(content).for_each(|target| links.add(target, ""));
+        }
+        self.links += links.found.len() as u64;
+        match links.overflow.or(MESSAGE_LINKS.check(self.links).err()) {
+            Some(error) => self.overflow = Some(error),
+            None => file.links = links.found,
         }
         files.push(file);
     }
@@ -187,6 +195,14 @@ impl Inspector {
         self.overflow = self.overflow.or(ATTACHMENT_INSPECTION.check(self.inflated).err());
         content
     }
+}
+
+/// The targets of a PDF's link annotations, where they are not compressed.
+fn pdf_targets(content: &[u8]) -> impl Iterator<Item = &str> {
+    memmem::find_iter(content, "/URI").filter_map(|at| {
+        let string = content[at + "/URI".len()..].trim_ascii_start().strip_prefix(b"(")?;
+        str::from_utf8(&string[..memchr::memchr2(b'(', b')', string)?]).ok()
+    })
 }
 
 type Zip<'a> = ZipSliceArchive<&'a [u8]>;
