@@ -310,20 +310,16 @@ impl Facts for ApkFacts {
         }
     }
 
-    fn has(&self, key: ApkFact, value: &str) -> bool {
-        match key.0 {
-            Key::Listed(list) => {
-                let mut found = false;
-                list(self, &mut |candidate, _| found |= candidate == value);
-                found
-            }
+    fn has(&self, key: ApkFact, value: &str) -> Option<bool> {
+        Some(match key.0 {
+            Key::Listed(_) => return None,
             Key::Api => self.code.refers_to(value),
             Key::Class => self.code.mentions(value),
             Key::String => {
                 self.code.has_string(value) || self.resource_strings().any(|s| s == value)
             }
             Key::Call(_) | Key::Constant(_) => self.place(key, value).is_some(),
-        }
+        })
     }
 
     fn place(&self, ApkFact(key): ApkFact, value: &str) -> Option<String> {

@@ -25,11 +25,9 @@ pub trait Facts {
     /// Passes each value of a fact to `visit`. Values are bytes because DEX strings are not UTF-8.
     fn values(&self, key: Self::Key, visit: &mut dyn FnMut(&[u8]));
 
-    /// Whether a fact has exactly this value. Override it for facts that have an index.
-    fn has(&self, key: Self::Key, value: &str) -> bool {
-        let mut found = false;
-        self.values(key, &mut |candidate| found |= candidate == value.as_bytes());
-        found
+    /// Whether a fact has exactly this value, if an index can tell without going through them all.
+    fn has(&self, _key: Self::Key, _value: &str) -> Option<bool> {
+        None
     }
 
     /// Where a matched value stands, such as the class that makes a call.

@@ -33,7 +33,7 @@ impl<F: Facts> Subject for F {
     }
 
     fn has(&self, fact: usize, value: &str) -> Option<bool> {
-        Some(Facts::has(self, F::FACTS[fact].key, value))
+        Facts::has(self, F::FACTS[fact].key, value)
     }
 
     fn place(&self, fact: usize, value: &str) -> Option<String> {
