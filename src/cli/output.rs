@@ -29,7 +29,7 @@ pub struct OutputArgs {
     /// List benign items in the table too
     #[arg(long)]
     all: bool,
-    /// The verdicts that give exit status 1, or `none` to always exit with 0
+    /// The verdicts that give exit status 1, or `none` to exit with 0 once anything is judged
     #[arg(long, value_name = "VERDICT,...", value_delimiter = ',', value_parser = failing_verdict,
         default_value = "spam,phishing,malware")]
     fail_on: Vec<Option<Verdict>>,
@@ -100,12 +100,13 @@ impl OutputArgs {
 
     pub fn status(&self, summary: &Summary) -> ExitCode {
         let failing: Vec<_> = self.fail_on.iter().flatten().collect();
+        let only_wants_report = failing.is_empty() && summary.judged > 0;
         if failing
             .iter()
             .any(|verdict| summary.verdicts.get(verdict).is_some_and(|&count| count > 0))
         {
             ExitCode::from(FOUND)
-        } else if summary.interrupted || (summary.incomplete > 0 && !failing.is_empty()) {
+        } else if summary.interrupted || (summary.incomplete > 0 && !only_wants_report) {
             ExitCode::from(TROUBLE)
         } else {
             ExitCode::SUCCESS
