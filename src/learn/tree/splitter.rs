@@ -70,8 +70,10 @@ impl Sums {
         self.target as f64 / self.weight as f64
     }
 
-    fn is_pure(self) -> bool {
-        self.target == 0 || self.target == self.weight
+    /// Boosting's residuals can cancel out, so a sum of zero does not show that all targets are zero.
+    fn is_pure(self, samples: &[Sample]) -> bool {
+        self.target == self.weight
+            || (self.target == 0 && samples.iter().all(|sample| sample.target == 0))
     }
 }
 
@@ -164,7 +166,7 @@ impl<'a> Splitter<'a> {
         min_leaf: usize,
         seed: Seed,
     ) -> Option<Cut> {
-        if total.is_pure() || total.count() / 2 < min_leaf {
+        if total.is_pure(samples) || total.count() / 2 < min_leaf {
             return None;
         }
         let mut contest = Contest { total, min_leaf: min_leaf as i64, score: -1.0, best: None };
