@@ -1,4 +1,22 @@
-//! A static scanner for Android apps and mail.
+//! A static scanner for Android apps and mail: offline, it gives each a verdict with its reasons.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use cribble::scan::{Inputs, Scanner};
+//!
+//! let summary = Scanner::default().scan(&Inputs::from_iter(["fixtures/demo"]), |record| {
+//!     println!("{} {}", record.verdict, record.path);
+//!     ControlFlow::Continue(())
+//! });
+//! assert!(summary.judged > 0);
+//! ```
+//!
+//! [`scan::Settings`] adds your own models, rules and lists, [`record::Record`] is what comes back,
+//! and [`report`] renders it. Data flows one way:
+//!
+//! [`identify`] → [`container`] → [`apk`], [`mail`], [`context`] → [`features`] → [`model`],
+//! [`rules`] → [`verdict`] → [`report`]
 
 pub mod apk;
 pub mod blob;
