@@ -16,7 +16,7 @@ type Column = (&'static str, fn(&Record) -> Option<String>);
 const COLUMNS: [Column; 18] = [
     ("kind", |r| Some(r.kind.clone())),
     ("verdict", |r| Some(r.verdict.to_string())),
-    ("score", |r| Some(format!("{:.3}", r.score))),
+    ("score", |r| Some(r.score.to_string())),
     ("complete", |r| Some(r.complete.to_string())),
     ("reason", |r| Some(wording::main_reason(r))),
     ("subject", |r| r.message.as_ref()?.subject.clone()),

@@ -41,7 +41,12 @@ impl Page<'_> {
     fn verdict(&mut self, record: &Record) -> io::Result<()> {
         let (bold, colour) = (self.options.bold(), self.options.verdict_style(record.verdict));
         writeln!(self.out, "{bold}{}{bold:#}", printable(&record.path))?;
-        writeln!(self.out, "{colour}{}{colour:#}, score {:.2}\n", record.verdict, record.score)?;
+        writeln!(
+            self.out,
+            "{colour}{}{colour:#}, score {}\n",
+            record.verdict,
+            wording::score(record.score)
+        )?;
         self.paragraph("", &wording::sentence(record), Style::new())
     }
 
@@ -60,7 +65,8 @@ impl Page<'_> {
     fn models(&mut self, record: &Record) -> io::Result<()> {
         self.section("Models", &record.models, |page, model| {
             let standing = wording::standing(model);
-            let opinion = format!("{}: {:.2}, {standing}", model.name, model.score);
+            let opinion =
+                format!("{}: {}, {standing}", model.name, wording::model_score(model.score));
             page.paragraph("  ", &opinion, Style::new())?;
             page.bullets(&model.reasons)
         })

@@ -36,8 +36,9 @@ impl<W: Write> Table<W> {
         let address = printable(&record.path);
         write!(
             self.out,
-            "{colour}{:10}{colour:#}  {:5.2}  {address}",
-            record.verdict, record.score
+            "{colour}{:10}{colour:#}  {:>5}  {address}",
+            record.verdict,
+            wording::score(record.score)
         )?;
         let room = self.width().saturating_sub(MARGIN + address.width() + 2);
         match wording::title(record) {

@@ -61,7 +61,8 @@ pub fn main_reason(record: &Record) -> String {
     match Reason::of(record) {
         Reason::Finding(finding) => finding.title.clone(),
         Reason::Model(model) => {
-            let opinion = format!("The {} model scores it {:.2}", model.name, model.score);
+            let opinion =
+                format!("The {} model scores it {}", model.name, model_score(model.score));
             match &model.reasons[..model.reasons.len().min(QUOTED_FEATURES)] {
                 [] => opinion,
                 features => format!("{opinion} ({})", features.join(", ")),
@@ -88,7 +89,11 @@ pub fn sentence(record: &Record) -> String {
     let ground = match Reason::of(record) {
         Reason::Finding(finding) => format!(", mainly for this finding: “{}”", finding.title),
         Reason::Model(model) => {
-            format!(", mainly because the {} model scores it {:.2}", model.name, model.score)
+            format!(
+                ", mainly because the {} model scores it {}",
+                model.name,
+                model_score(model.score)
+            )
         }
         Reason::Unread(unread) => {
             return format!(
@@ -128,11 +133,11 @@ pub fn weight(finding: &Finding) -> String {
 pub fn standing(model: &ModelScore) -> String {
     let Thresholds { suspicious, malicious } = model.thresholds;
     if model.score >= malicious {
-        format!("past its malicious threshold of {malicious:.2}")
+        format!("past its malicious threshold of {}", model_score(malicious))
     } else if model.score >= suspicious {
-        format!("past its suspicious threshold of {suspicious:.2}")
+        format!("past its suspicious threshold of {}", model_score(suspicious))
     } else {
-        format!("below its suspicious threshold of {suspicious:.2}")
+        format!("below its suspicious threshold of {}", model_score(suspicious))
     }
 }
 
@@ -150,6 +155,22 @@ pub fn title(record: &Record) -> Option<String> {
         (Some(label), Some(package)) => Some(format!("{label} ({package})")),
         (label, package) => label.clone().or_else(|| package.clone()),
     }
+}
+
+/// A record's score. It is rounded down, since 0.499 must not read as the 0.50 that flags an item.
+pub fn score(score: f64) -> String {
+    rounded_down(score, 2)
+}
+
+/// A model's score or threshold, which often lie close to 1.
+pub fn model_score(score: f64) -> String {
+    rounded_down(score, 3)
+}
+
+fn rounded_down(number: f64, digits: u8) -> String {
+    let scale = 10_f64.powi(digits.into());
+    // 0.29 times 100 falls just short of 29.
+    format!("{:.*}", digits.into(), (number * scale + 1e-9).floor() / scale)
 }
 
 /// A count with its noun, as in `1 item` and `12,000 items`.

@@ -127,7 +127,7 @@ fn explain_gives_the_account_of_each_demo_item_in_80_columns() {
         let (verdict, score) = (item["verdict"].as_str().unwrap(), item["score"].as_f64().unwrap());
         assert_eq!(
             run.stdout.lines().nth(1),
-            Some(&*format!("{verdict}, score {score:.2}")),
+            Some(&*format!("{verdict}, score {}", &format!("{score:.4}")[..4])),
             "{run:?}"
         );
         let is_address = |line: &&str| line.contains("fixtures/demo");

@@ -7,7 +7,7 @@ function row(selector, item, name, detail, aside) {
     `${selector}.${item.verdict}`,
     badge(item.verdict),
     element("span.name", name),
-    element("span.score", item.score.toFixed(2)),
+    element("span.score", roundedDown(item.score, 2)),
     element("span.aside", aside),
     element("span.detail", detail),
   );
@@ -68,7 +68,7 @@ function modelBlock(model) {
     "div.model",
     element("h4", model.name),
     gauge,
-    element("p.about", element("b", model.score.toFixed(2)), model.standing),
+    element("p.about", element("b", roundedDown(model.score, 3)), model.standing),
     element("p.features", model.reasons.map((reason) => element("span.chip", reason))),
   );
 }
@@ -101,7 +101,7 @@ function itemAccount(item, catalogue) {
   const peers = catalogue?.peersOf(item) ?? [];
   return element(
     `article.account.${item.verdict}`,
-    element("p.verdict", badge(item.verdict), element("span.muted", `score ${item.score.toFixed(2)}`)),
+    element("p.verdict", badge(item.verdict), element("span.muted", `score ${roundedDown(item.score, 2)}`)),
     element("h2", item.name),
     item.sender && element("p.sender.muted", item.sender),
     element("p.sentence", sentence),

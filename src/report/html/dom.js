@@ -21,5 +21,6 @@ function button(selector, onClick, ...children) {
 const badge = (verdict) => element(`span.badge.${verdict}`, verdict);
 const grouped = (number) => number.toLocaleString("en-US");
 const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+const roundedDown = (score, digits) => (Math.floor(score * 10 ** digits + 1e-9) / 10 ** digits).toFixed(digits);
 const percent = (fraction) => `${100 * fraction}%`;
 
