@@ -16,6 +16,7 @@ use super::options::protect_inputs;
 const EXAMPLES: &str = "\
 Examples:
   cribble evaluate apk --benign good/ --malicious bad/ --split duplicates
+  cribble evaluate mail --benign ham/ --malicious spam/ --select afsga:5 --learner knn
   cribble evaluate table cmc.data --label last --positive 2 --balance cil --repeats 5
   cribble evaluate table apps.csv --positive malware --learner ga-stack --holdout 0.3 -o stack.html";
 

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cribble::learn::{Balance, Fitting, Learner, Pipeline, Progress, Select, Settings};
+use cribble::scan;
+use cribble::training::mail::{self, MailCorpus, Start};
 use cribble::training::table::{self, Layout};
-use cribble::training::{Corpus, apps};
+use cribble::training::{Corpus, TrainingError, apps};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::ReadArgs;
@@ -18,6 +20,16 @@ pub enum Input<Options: clap::Args> {
     Apk {
         #[command(flatten)]
         classes: Classes,
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        reading: ReadArgs,
+    },
+    /// Messages. `train` adapts the shipped model, unless a pipeline over TF-IDF is chosen
+    /// [default: afsga:5, none, svm]
+    Mail {
+        #[command(flatten)]
+        mail: Mail,
         #[command(flatten)]
         options: Options,
         #[command(flatten)]
@@ -45,6 +57,39 @@ pub struct Classes {
     malicious: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub struct Mail {
+    /// One mailbox, whose Spam label or Junk folder marks the unwanted mail
+    #[arg(required_unless_present = "benign", conflicts_with_all = ["benign", "malicious"])]
+    mailbox: Option<PathBuf>,
+    /// Files and folders of wanted mail; each counts as a source
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "malicious")]
+    benign: Vec<PathBuf>,
+    /// Files and folders of unwanted mail; each counts as a source
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "benign")]
+    malicious: Vec<PathBuf>,
+    /// Adapt this general model in place of the shipped one
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["select", "balance", "learner"])]
+    base: Option<PathBuf>,
+    /// Learn from your mail alone, without the shipped model
+    #[arg(long, conflicts_with = "base")]
+    from_scratch: bool,
+}
+
+impl Mail {
+    fn read(&self, options: &scan::Options) -> Result<MailCorpus, TrainingError> {
+        let start = match &self.base {
+            Some(model) => Start::file(model)?,
+            None if self.from_scratch => Start::nothing(),
+            None => Start::shipped(),
+        };
+        match &self.mailbox {
+            Some(mailbox) => MailCorpus::from_mailbox(mailbox, start, options),
+            None => MailCorpus::from_folders(&self.benign, &self.malicious, start, options),
+        }
+    }
+}
+
 /// An input that has been read.
 pub struct Loaded<Options> {
     pub corpus: Box<dyn Corpus>,
@@ -55,7 +100,8 @@ pub struct Loaded<Options> {
 
 impl<Options: clap::Args> Input<Options> {
     pub fn options(&self) -> &Options {
-        let (Self::Apk { options, .. } | Self::Table { options, .. }) = self;
+        let (Self::Apk { options, .. } | Self::Mail { options, .. } | Self::Table { options, .. }) =
+            self;
         options
     }
 
@@ -64,6 +110,13 @@ impl<Options: clap::Args> Input<Options> {
             Self::Apk { classes, .. } => {
                 classes.benign.iter().chain(&classes.malicious).map(AsRef::as_ref).collect()
             }
+            Self::Mail { mail, .. } => mail
+                .mailbox
+                .iter()
+                .chain(&mail.benign)
+                .chain(&mail.malicious)
+                .map(AsRef::as_ref)
+                .collect(),
             Self::Table { files, .. } => files.iter().map(AsRef::as_ref).collect(),
         }
     }
@@ -76,6 +129,14 @@ impl<Options: clap::Args> Input<Options> {
                 Loaded {
                     corpus: Box::new(progress::show(&reading.monitor, read)?),
                     usual: apps::PIPELINE,
+                    options,
+                }
+            }
+            Self::Mail { mail, options, reading } => {
+                let reading = reading.options();
+                Loaded {
+                    corpus: Box::new(progress::show(&reading.monitor, |_| mail.read(&reading))?),
+                    usual: mail::PIPELINE,
                     options,
                 }
             }
@@ -126,6 +187,10 @@ pub struct PipelineArgs {
 }
 
 impl PipelineArgs {
+    pub fn is_chosen(&self) -> bool {
+        self.select.is_some() || self.balance.is_some() || self.learner.is_some()
+    }
+
     pub fn pipeline(&self, usual: Pipeline) -> Pipeline {
         Pipeline {
             select: self.select.unwrap_or(usual.select),

@@ -16,6 +16,8 @@ use super::warn;
 const EXAMPLES: &str = "\
 Examples:
   cribble train apk --benign good/ --malicious bad/ -o own.model
+  cribble train mail Takeout/Mail/ -o own.model
+  cribble train mail --benign ham/ --malicious spam/ -o own.model
   cribble train table apps.csv --label class --positive S --columns permissions -o own.model
   cribble train --recipe models/apk-code.toml --data data/";
 
@@ -30,6 +32,9 @@ pub struct Args {
     /// The folder that the recipe's paths start from
     #[arg(long, value_name = "DIR", required = true)]
     data: Option<PathBuf>,
+    /// Leave out these sources of a mail recipe, such as phishing-pot
+    #[arg(long, value_name = "SOURCE", value_delimiter = ',')]
+    without: Vec<String>,
     /// Write the model to MODEL [default: beside the recipe, as NAME.model]
     #[arg(long, short, value_name = "MODEL")]
     output: Option<PathBuf>,
@@ -54,7 +59,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let Loaded { corpus, usual, options } = input.load()?;
             let pipeline = options.pipeline.pipeline(usual);
             let mut model = with_progress(|progress| {
-                corpus.train(pipeline, &options.pipeline.fitting(progress))
+                let fitting = options.pipeline.fitting(progress);
+                let adapted =
+                    if options.pipeline.is_chosen() { None } else { corpus.adapt(fitting.seed) };
+                adapted.unwrap_or_else(|| corpus.train(pipeline, &fitting))
             })?;
             model.card.name = options.name;
             (model, options.output)
@@ -62,7 +70,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (None, Some((recipe, data))) => {
             let output = args.output.unwrap_or_else(|| recipe.with_extension("model"));
             check_output(&output, vec![&recipe])?;
-            (with_progress(|progress| recipe::build(&recipe, &data, progress))?, output)
+            (
+                with_progress(|progress| recipe::build(&recipe, &data, &args.without, progress))?,
+                output,
+            )
         }
         (None, None) => unreachable!("clap asks for an input or a recipe"),
     };

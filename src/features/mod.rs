@@ -1,5 +1,6 @@
 //! Facts, or a published table's columns, as named features. Training and scanning share them.
 
 mod apk;
+pub mod mail;
 
 pub use apk::AppFeature;

@@ -99,7 +99,7 @@ impl Fitting<'_> {
     }
 
     /// Starts a stage, and returns what to call after each of its steps.
-    pub(super) fn stage(&self, stage: &'static str, total: usize) -> impl Fn() + Sync {
+    pub(crate) fn stage(&self, stage: &'static str, total: usize) -> impl Fn() + Sync {
         let report = move |done| (self.progress)(Progress { stage, done, total });
         report(0);
         let done = AtomicUsize::new(0);

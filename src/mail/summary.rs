@@ -9,13 +9,21 @@ use super::{Address, MailFacts, campaign};
 use crate::record::MessageSummary;
 
 impl MailFacts {
+    /// The day, in UTC, that `Date` gives.
+    pub(crate) fn day(&self) -> Option<jiff::civil::Date> {
+        Some(jiff::tz::Offset::UTC.to_datetime(timestamp(self.date.as_ref()?)?).date())
+    }
+
     /// The facts for the message's record. A `flagged` one also lists its links and hashes.
     pub fn summary(&self, flagged: bool) -> MessageSummary {
         let mut summary = MessageSummary {
             id: self.id.clone(),
             from: self.from.as_ref().map(display),
             subject: self.subject.clone(),
-            date: self.date.as_ref().map(|date| rfc_3339(date).unwrap_or_else(|| date.clone())),
+            date: self
+                .date
+                .as_ref()
+                .map(|date| timestamp(date).map_or_else(|| date.clone(), |time| time.to_string())),
             attachments: self.attachments.iter().filter_map(|it| it.name.clone()).collect(),
             sender: self.from.as_ref().and_then(|from| from.address.clone()),
             campaign: campaign::id(&self.text),
@@ -46,8 +54,7 @@ fn display(mailbox: &Address) -> String {
     }
 }
 
-fn rfc_3339(date: &str) -> Option<String> {
+fn timestamp(date: &str) -> Option<Timestamp> {
     static PARSER: DateTimeParser = DateTimeParser::new().relaxed_weekday(true);
-    let time: Timestamp = PARSER.parse_timestamp(date).ok()?;
-    Some(time.to_string())
+    PARSER.parse_timestamp(date).ok()
 }

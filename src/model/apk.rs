@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{FormatError, damaged};
+use super::file::FormatError;
 use crate::apk::ApkFacts;
 use crate::features::AppFeature;
 use crate::learn::{self, RowBuf};
@@ -61,10 +61,7 @@ impl AppModel {
     }
 
     pub(super) fn validate(&self) -> Result<(), FormatError> {
-        let Thresholds { suspicious, malicious } = self.thresholds;
-        if !(0.0 <= suspicious && suspicious <= malicious && malicious <= 1.0) {
-            return Err(damaged("its thresholds are out of order"));
-        }
+        super::validate_thresholds(self.thresholds)?;
         super::validate_columns(&self.fitted, self.features.len())
     }
 }

@@ -3,6 +3,7 @@
 mod apk;
 mod card;
 mod file;
+pub(crate) mod mail;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -15,15 +16,16 @@ pub use apk::AppModel;
 pub(crate) use apk::VisibleCode;
 pub use card::{Card, Kind, Rate, Source};
 pub use file::{FORMAT, FormatError};
+pub use mail::MailModel;
 
 use crate::apk::ApkFacts;
 use crate::mail::MailFacts;
-use crate::record::ModelScore;
+use crate::record::{ModelScore, Thresholds};
 use crate::{learn, limits};
 use file::{Parts, damaged};
 
 const EMBEDDED_APK: &[&[u8]] = &[];
-const EMBEDDED_MAIL: &[&[u8]] = &[];
+const EMBEDDED_MAIL: &[&[u8]] = &[include_bytes!("../../models/mail.model")];
 
 /// A trained model with its card.
 #[derive(Debug, Clone)]
@@ -48,6 +50,8 @@ pub enum Body {
     },
     /// It scores apps.
     Apk(AppModel),
+    /// It scores messages.
+    Mail(MailModel),
 }
 
 /// A model file could not be used.
@@ -75,6 +79,9 @@ pub enum ModelFault {
          permissions, intents and platform APIs or with the benign class as --positive"
     )]
     NotForScanning,
+    /// Another mail model is already loaded.
+    #[error("a scan takes one mail model; an adapted model already holds the one it started from")]
+    SecondForMail,
 }
 
 impl Model {
@@ -95,6 +102,7 @@ impl Model {
         match &body {
             Body::Table { columns, fitted, .. } => validate_columns(fitted, columns.len())?,
             Body::Apk(model) => model.validate()?,
+            Body::Mail(model) => model.validate()?,
         }
         Ok(Self { card, body })
     }
@@ -103,6 +111,13 @@ impl Model {
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         file::encode(&self.card, &self.body)
     }
+}
+
+fn validate_thresholds(
+    Thresholds { suspicious, malicious }: Thresholds,
+) -> Result<(), FormatError> {
+    let in_order = 0.0 <= suspicious && suspicious <= malicious && malicious <= 1.0;
+    if in_order { Ok(()) } else { Err(damaged("its thresholds are out of order")) }
 }
 
 fn validate_columns(fitted: &learn::Model, width: usize) -> Result<(), FormatError> {
@@ -137,6 +152,10 @@ impl Models {
         let model = Model::open(path)?;
         match model.body {
             Body::Apk(_) => self.own_apk.push(model),
+            Body::Mail(_) if !self.own_mail.is_empty() => {
+                return Err(ModelError { path: path.to_owned(), fault: ModelFault::SecondForMail });
+            }
+            Body::Mail(_) => self.own_mail.push(model),
             Body::Table { .. } => {
                 return Err(ModelError {
                     path: path.to_owned(),
@@ -159,10 +178,16 @@ impl Models {
     }
 
     /// What each model says of a message.
-    pub fn score_mail(&self, _message: &MailFacts) -> Vec<ModelScore> {
+    pub fn score_mail(&self, message: &MailFacts) -> Vec<ModelScore> {
+        self.mail().map_or_else(Vec::new, |model| model.score(message))
+    }
+
+    pub(crate) fn mail(&self) -> Option<&MailModel> {
         static EMBEDDED: LazyLock<Vec<Model>> = LazyLock::new(|| decode(EMBEDDED_MAIL));
-        let _models = if self.own_mail.is_empty() { &EMBEDDED } else { &self.own_mail };
-        Vec::new()
+        match &self.own_mail.first().or_else(|| EMBEDDED.first())?.body {
+            Body::Mail(model) => Some(model),
+            _ => None,
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod apk_recipe;
 pub mod apps;
 mod evaluation;
 mod feature_table;
+pub mod mail;
 pub mod recipe;
 mod report;
 pub mod table;
@@ -51,6 +52,11 @@ pub trait Corpus {
 
     /// Fits on all items, with thresholds from items left out. The card's name is left empty.
     fn train(&self, pipeline: Pipeline, fitting: &Fitting) -> Result<Model, TrainingError>;
+
+    /// Adapts a model that exists already, where items of this kind have one to adapt.
+    fn adapt(&self, _seed: u64) -> Option<Result<Model, TrainingError>> {
+        None
+    }
 
     /// What the user should know about how the items were read.
     fn notes(&self) -> &[String];

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::TrainingError;
 use super::apk_recipe::AppRecipe;
+use super::mail::MailRecipe;
 use crate::learn::Progress;
 use crate::model::{Kind, Model};
 
@@ -18,19 +19,31 @@ struct Head {
 }
 
 /// Builds the model of a recipe. The paths in the recipe start from the folder `data`.
+///
+/// A mail recipe leaves out the sources named in `without`.
 pub fn build(
     recipe: &Path,
     data: &Path,
+    without: &[String],
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Model, TrainingError> {
     let text = fs::read_to_string(recipe).map_err(|error| unusable(recipe, error))?;
     match parse::<Head>(recipe, &text)?.kind {
+        Kind::Mail => parse::<MailRecipe>(recipe, &text)?
+            .without(recipe, without)?
+            .build(recipe, data, progress),
+        _ if !without.is_empty() => {
+            Err(unusable(recipe, "only a mail recipe can leave out a source"))
+        }
         Kind::Apk => parse::<AppRecipe>(recipe, &text)?.build(recipe, data, progress),
         kind => Err(unusable(recipe, format!("there are no recipes of kind {kind}"))),
     }
 }
 
-fn parse<Recipe: DeserializeOwned>(path: &Path, text: &str) -> Result<Recipe, TrainingError> {
+pub(super) fn parse<Recipe: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+) -> Result<Recipe, TrainingError> {
     toml::from_str(text).map_err(|error| unusable(path, error))
 }
 

@@ -24,8 +24,7 @@ impl Scored {
     /// The lowest thresholds that keep to these shares of false alarms.
     pub fn thresholds(&self, false_alarms: Thresholds) -> Thresholds {
         let ranking = Ranking::new(&self.labels, &self.scores);
-        // Scans give scores to four places, and flag those that reach a threshold.
-        let at = |share| (((ranking.threshold_at(share) * 1e4).round() + 1.0) / 1e4).min(1.0);
+        let at = |share| just_above(ranking.threshold_at(share));
         Thresholds {
             suspicious: at(false_alarms.suspicious),
             malicious: at(false_alarms.malicious),
@@ -48,6 +47,11 @@ impl Scored {
     fn benign(&self) -> usize {
         self.labels.iter().filter(|&&positive| !positive).count()
     }
+}
+
+/// Scans give scores to four places, and flag those that reach a threshold.
+pub fn just_above(score: f64) -> f64 {
+    (((score * 1e4).round() + 1.0) / 1e4).min(1.0)
 }
 
 /// Thresholds for a model of the whole corpus, from folds that keep duplicates together.

@@ -4,7 +4,7 @@
 //! [`CONDEMNED_FROM`] an item is `spam`, `phishing` or `malware`.
 
 mod apk;
-mod mail;
+pub(crate) mod mail;
 
 use std::cmp::Reverse;
 

@@ -1,0 +1,176 @@
+//! How names are spelt: whether two agree, and whether a person could have chosen one.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::mail::Salt;
+use crate::mail::text::normalise;
+
+/// Words that say what a sender does and not who it is, so that sharing one proves nothing.
+const GENERIC_WORDS: &[&str] = &[
+    "account",
+    "admin",
+    "alert",
+    "and",
+    "com",
+    "contact",
+    "customer",
+    "der",
+    "email",
+    "for",
+    "from",
+    "help",
+    "info",
+    "mail",
+    "net",
+    "news",
+    "newsletter",
+    "noreply",
+    "notification",
+    "official",
+    "online",
+    "org",
+    "reply",
+    "secure",
+    "security",
+    "service",
+    "shop",
+    "store",
+    "support",
+    "team",
+    "the",
+    "via",
+    "www",
+    "you",
+    "your",
+];
+
+/// A display name as the lower-case ASCII words that an address could spell.
+pub(super) struct Name {
+    words: Vec<String>,
+    joined: String,
+}
+
+impl Name {
+    /// `None` if most of the name is in a script that cannot be compared with an address.
+    pub(super) fn of(name: &str) -> Option<Self> {
+        let plain = plain_letters(&name[..name.floor_char_boundary(200)]);
+        let words = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
+        let words: Vec<_> = words.map(str::to_owned).collect();
+        let joined = words.concat();
+        (joined.len() >= 2).then_some(Self { words, joined })
+    }
+
+    /// Whether a domain label or a mailbox spells the name, a telling word of it, or its initials.
+    pub(super) fn is_spelt_by(&self, label: &str) -> bool {
+        let compact = squeeze(label);
+        let shares_word = |word: &String| match word.len() {
+            0 | 1 => false,
+            2 => label.split(['-', '.', '_']).any(|part| part == word),
+            3 => compact.starts_with(word) || compact.ends_with(word),
+            _ => compact.contains(word),
+        };
+        let initials: String = self.words.iter().map(|word| &word[..1]).collect();
+        (compact.len() >= 3 && !is_generic(&compact) && self.joined.contains(&compact))
+            || self.words.iter().any(|word| shares_word(word) && !is_generic(word))
+            || (initials.len() >= 3 && compact.starts_with(&initials))
+            || compact == initials
+    }
+}
+
+fn is_generic(word: &str) -> bool {
+    GENERIC_WORDS.contains(&word)
+}
+
+/// Lower case without accents.
+fn plain_letters(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
+}
+
+/// The ASCII letters and digits of lower-case text, so that `café du nord` meets `cafe-du-nord`.
+fn squeeze(text: &str) -> String {
+    let mut squeezed = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_ascii_alphanumeric() {
+            squeezed.push(c);
+        } else if ('\u{C0}'..'\u{250}').contains(&c) {
+            squeezed.extend(c.nfd().next().filter(char::is_ascii));
+        }
+    }
+    squeezed
+}
+
+/// Whether the start or the end of a text, where senders sign, names a domain label.
+pub(super) fn text_names(text: &str, label: &str) -> bool {
+    const END_BYTES: usize = 1500;
+    let (head, rest) = text.split_at(text.floor_char_boundary(END_BYTES));
+    let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(END_BYTES))..];
+    let telling = label.split('-').filter(|part| !is_generic(part)).max_by_key(|part| part.len());
+    let sought = squeeze(telling.filter(|part| part.len() >= 4).unwrap_or(label));
+    [head, tail].iter().any(|end| match sought.len() {
+        0..=3 => end.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == sought),
+        _ => end.contains(&sought) || squeeze(end).contains(&sought),
+    })
+}
+
+/// Whether two domain labels are the same name, as in `shop.example` and `shop-mail.example`.
+pub(super) fn same_name(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    a == b
+        || (short.len() >= 4
+            && !is_generic(short)
+            && (long.starts_with(short) || long.ends_with(short)))
+}
+
+/// Whether a label looks drawn at random: it cannot be pronounced, or mixes letters and digits.
+pub(super) fn looks_random(label: &str) -> bool {
+    !label.starts_with("xn--") && label.split(['-', '.', '_', '+']).any(is_random_word)
+}
+
+fn is_random_word(word: &str) -> bool {
+    let bytes = word.as_bytes();
+    let switches = bytes.windows(2).filter(|p| p[0].is_ascii_digit() != p[1].is_ascii_digit());
+    let is_consonant = |byte: &u8| byte.is_ascii_lowercase() && !b"aeiouy".contains(byte);
+    // `h` and `z` mostly modify the letter before them: "sch", "th", "sz", "cz".
+    let sounds = |run: &[u8]| run.iter().filter(|byte| !b"hz".contains(byte)).count();
+    let longest_run = bytes.split(|byte| !is_consonant(byte)).map(sounds).max().unwrap_or(0);
+    let odd_pairs = bytes.windows(2).filter(|pair| match *pair {
+        [b'q', next] => next.is_ascii_lowercase() && *next != b'u',
+        [a, b] => is_consonant(a) && is_consonant(b) && (b"jvx".contains(a) || b"qx".contains(b)),
+        _ => false,
+    });
+    bytes.len() >= 5 && (switches.count() >= 3 || longest_run + odd_pairs.count() >= 5)
+}
+
+/// Whether a header holds letters that are there to keep a filter from reading it.
+pub(super) fn is_disguised(text: &str) -> bool {
+    !text.is_ascii() && normalise(text).1 != Salt::default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_spelt_by_its_words_or_initials() {
+        let spelt = |name, label| Name::of(name).is_some_and(|name| name.is_spelt_by(label));
+        assert!(spelt("Café du Nord", "cafe-du-nord"));
+        assert!(spelt("Northwind Customer Care", "northwindtraders"));
+        assert!(spelt("City Water Board", "cwb"));
+        assert!(!spelt("Northwind Support", "support-desk"));
+        assert!(Name::of("山田商店").is_none());
+    }
+
+    #[test]
+    fn real_words_of_many_languages_are_not_random() {
+        for word in ["deutschlandfunk", "szczecin", "lightstream", "shop24", "o2online"] {
+            assert!(!looks_random(word), "{word}");
+        }
+        for word in ["x7k2p9", "qzvbtrkw", "mail.jxqpt"] {
+            assert!(looks_random(word), "{word}");
+        }
+    }
+}

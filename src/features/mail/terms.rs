@@ -1,0 +1,205 @@
+//! Visible text to stemmed terms.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use foldhash::HashMap;
+use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
+
+use crate::mail::MailFacts;
+use crate::mail::text::normalise;
+
+/// A message says what it wants near its start. Filler meant to mislead a filter comes later.
+const MOST_WORDS: usize = 400;
+/// Bounds the work on text that holds few words, or none.
+const MOST_BYTES: usize = 16 * 1024;
+/// The stem cache of a thread starts afresh at this size.
+const MOST_CACHED_STEMS: usize = 100_000;
+const TERM_BYTES: usize = 16;
+
+/// A stemmed word, a pair of letters of a script without spaces, or a sign such as `$`.
+///
+/// It is cut to 16 bytes and stored inline, so that reading text allocates nothing per word.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Term(u128);
+
+impl Term {
+    /// The term that a word in lower case counts as.
+    pub fn of_word(word: &str) -> Self {
+        Self::verbatim(word).stem()
+    }
+
+    /// The word of `text` that the term stands for, or else the stem.
+    pub(crate) fn as_written_in(self, text: &str) -> String {
+        let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+        self.with_text(|stem| {
+            // The stemmer ends words in `i` or `e` that did not, as `verifi` and `hope`.
+            let start = stem.strip_suffix(['i', 'e']).filter(|it| it.len() > 2).unwrap_or(stem);
+            let places = memchr::memmem::find_iter(text.as_bytes(), start)
+                .take(if start.is_empty() { 0 } else { 8 });
+            let mut words = places
+                .filter(|&at| !text[..at].ends_with(char::is_alphabetic))
+                .filter_map(|at| text[at..].split(|c: char| !c.is_alphabetic()).next());
+            let is_it = |word: &&str| {
+                STEMS.with_borrow(|stems| stems.get(&Self::verbatim(word)) == Some(&self))
+            };
+            words.find(is_it).unwrap_or(stem).to_owned()
+        })
+    }
+
+    fn verbatim(text: &str) -> Self {
+        let kept = &text.as_bytes()[..text.floor_char_boundary(TERM_BYTES)];
+        Self(kept.iter().rev().fold(0, |packed, &byte| packed << 8 | u128::from(byte)))
+    }
+
+    fn stem(self) -> Self {
+        self.with_text(|word| Self::verbatim(&Stemmer::create(Algorithm::English).stem(word)))
+    }
+
+    fn with_text<T>(self, read: impl FnOnce(&str) -> T) -> T {
+        let length = TERM_BYTES - self.0.leading_zeros() as usize / 8;
+        read(&String::from_utf8_lossy(&self.0.to_le_bytes()[..length]))
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.with_text(|text| f.write_str(text))
+    }
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.with_text(|text| text.fmt(f))
+    }
+}
+
+thread_local! {
+    static STEMS: RefCell<HashMap<Term, Term>> = RefCell::default();
+}
+
+/// The terms at the start of a text, in order and with repeats.
+///
+/// Links, numbers and a list tag before the subject are left out, and an address is just `@`: they
+/// tell which collection a message came from, and not what it says.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Terms(pub Vec<Term>);
+
+impl Terms {
+    /// What the reader of a message sees: the subject, the body and the sender's name.
+    pub fn of_message(mail: &MailFacts) -> Self {
+        let mut terms = Self::of(&mail.text);
+        if let Some(name) = mail.from.as_ref().and_then(|from| from.name.as_deref()) {
+            terms.0.extend(Self::of(&normalise(name).0).0);
+        }
+        terms
+    }
+
+    /// Reads normalised text, as in [`MailFacts::text`].
+    pub fn of(text: &str) -> Self {
+        let text = without_list_tag(&text[..text.floor_char_boundary(MOST_BYTES)]);
+        let mut terms = Vec::with_capacity(MOST_WORDS.min(text.len() / 4));
+        STEMS.with_borrow_mut(|stems| {
+            if stems.len() > MOST_CACHED_STEMS {
+                stems.clear();
+            }
+            let mut add = |word: &str| {
+                let word = Term::verbatim(word);
+                terms.push(*stems.entry(word).or_insert_with(|| word.stem()));
+                terms.len() < MOST_WORDS
+            };
+            for chunk in text.split_ascii_whitespace() {
+                let is_plain_word = chunk.bytes().all(|byte| byte.is_ascii_lowercase());
+                let has_room = if is_plain_word && chunk.len() > 1 {
+                    add(chunk)
+                } else {
+                    split_chunk(chunk, &mut add)
+                };
+                if !has_room {
+                    break;
+                }
+            }
+        });
+        Self(terms)
+    }
+}
+
+fn without_list_tag(text: &str) -> &str {
+    let text = ["re: ", "fw: ", "fwd: "].iter().fold(text, |text, p| text.trim_start_matches(p));
+    let tagged = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    tagged.filter(|(tag, _)| !tag.contains(' ')).map_or(text, |(_, rest)| rest)
+}
+
+/// Passes on the words and signs in a run of text without spaces, until `add` wants no more.
+fn split_chunk(chunk: &str, add: &mut impl FnMut(&str) -> bool) -> bool {
+    // Chinese and Japanese put no space around an address, so only ASCII is dropped whole.
+    if chunk.len() > 4 && chunk.is_ascii() {
+        if chunk.starts_with("www.") || chunk.as_bytes().windows(2).any(|pair| pair == b":/") {
+            return true;
+        } else if chunk.as_bytes()[1..].contains(&b'@') {
+            return add("@");
+        }
+    }
+    let mut rest = chunk;
+    while let Some(first) = rest.chars().next() {
+        let mut end = first.len_utf8();
+        let term = if is_unspaced_script(first) {
+            let second = rest[end..].chars().next().filter(|&c| is_unspaced_script(c));
+            second.map(|second| &rest[..end + second.len_utf8()])
+        } else if first.is_alphanumeric() {
+            end = rest
+                .find(|c: char| !c.is_alphanumeric() || is_unspaced_script(c))
+                .unwrap_or(rest.len());
+            Some(&rest[..end])
+                .filter(|word| word.len() > 1 && !word.bytes().any(|b| b.is_ascii_digit()))
+        } else {
+            match first {
+                '$' | '€' | '£' | '¥' => Some("$"),
+                '!' | '%' => Some(&rest[..end]),
+                _ => None,
+            }
+        };
+        if term.is_some_and(|term| !add(term)) {
+            return false;
+        }
+        rest = &rest[end..];
+    }
+    true
+}
+
+/// Thai, kana and Han.
+fn is_unspaced_script(c: char) -> bool {
+    matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> String {
+        Terms::of(text).0.iter().map(Term::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn words_are_stemmed_and_signs_kept() {
+        assert_eq!(terms("winning offers: €50, a prize!"), "win offer $ prize !");
+    }
+
+    #[test]
+    fn traces_of_the_collector_are_left_out() {
+        let text = "re: [dev-list] hello owner@example.org see https://example.org/a on 2nd";
+        assert_eq!(terms(text), "hello @ see on");
+    }
+
+    #[test]
+    fn scripts_without_spaces_give_pairs() {
+        assert_eq!(terms("請求書abc"), "請求 求書 abc");
+    }
+
+    #[test]
+    fn long_text_and_long_words_are_cut() {
+        assert_eq!(Terms::of(&"word,".repeat(9000)).0.len(), MOST_WORDS);
+        assert_eq!(terms("aпппппппппппп"), "aппппппп");
+    }
+}

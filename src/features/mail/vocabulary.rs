@@ -1,0 +1,157 @@
+//! Terms to numbered features: TF-IDF of chosen terms, then one feature for each theme.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Term, Terms};
+
+/// Keeps the few words of a short note from counting as much as a letter.
+const LENGTH_FLOOR: f32 = 30.0;
+/// A longer text meets a theme's phrases by chance, so each counts for less.
+const SHORT_TEXT_TERMS: f32 = 90.0;
+const MOST_PHRASES_OF_A_THEME: usize = 5;
+
+/// Phrases that are about one thing.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Theme {
+    /// What they are about.
+    pub about: String,
+    /// Each as written and as terms.
+    pub phrases: Vec<(String, Vec<Term>)>,
+}
+
+/// The terms and themes that a model knows.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Vocabulary {
+    /// Each term with its inverse document frequency.
+    terms: Vec<(Term, f32)>,
+    themes: Vec<Theme>,
+    #[serde(skip)]
+    index: OnceLock<Index>,
+}
+
+/// What a feature's number stands for.
+pub enum Feature<'a> {
+    /// One term.
+    Term(Term),
+    /// A theme, with its number.
+    Theme(u32, &'a Theme),
+}
+
+/// What a [`Vocabulary`] finds in one message.
+pub struct Reading {
+    /// The features that are not zero, in order.
+    pub features: Vec<(u32, f32)>,
+    /// The phrases that were met, each as the number of its theme and its number there.
+    pub phrases: Vec<(u32, u32)>,
+}
+
+/// Lets one look-up for each term find both its feature and the phrases that start with it.
+#[derive(Debug, Clone)]
+struct Index {
+    by_term: HashMap<Term, (Option<u32>, Range<u32>)>,
+    /// Ordered by their first terms. Each holds its second term, which rules most of them out.
+    phrases: Vec<(Option<Term>, u32, u32)>,
+}
+
+impl Vocabulary {
+    /// A vocabulary of terms, each with the share of messages that hold it, and of themes.
+    pub fn new(shares: impl IntoIterator<Item = (Term, f64)>, themes: Vec<Theme>) -> Self {
+        let idf = |(term, share): (Term, f64)| (term, (1.0 - share.max(1e-3).ln()) as f32);
+        let mut terms: Vec<_> = shares.into_iter().map(idf).collect();
+        // With a mean of one, a penalty on weights means the same for any vocabulary.
+        let mean = terms.iter().map(|term| term.1).sum::<f32>() / terms.len() as f32;
+        terms.iter_mut().for_each(|term| term.1 /= mean);
+        Self { terms, themes, index: OnceLock::new() }
+    }
+
+    /// The number of terms, whose features come before those of the themes.
+    pub fn term_count(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// The number of features.
+    pub fn width(&self) -> usize {
+        self.terms.len() + self.themes.len()
+    }
+
+    /// What a feature below [`Vocabulary::width`] stands for.
+    pub fn feature(&self, number: u32) -> Feature<'_> {
+        match number.checked_sub(self.terms.len() as u32) {
+            None => Feature::Term(self.terms[number as usize].0),
+            Some(theme) => Feature::Theme(theme, &self.themes[theme as usize]),
+        }
+    }
+
+    /// The same vocabulary without the terms whose place in `keep` is false.
+    pub fn retaining(&self, keep: impl IntoIterator<Item = bool>) -> Self {
+        let terms = self.terms.iter().zip(keep).filter_map(|(&term, keep)| keep.then_some(term));
+        Self { terms: terms.collect(), themes: self.themes.clone(), index: OnceLock::new() }
+    }
+
+    /// Finds the features of a message.
+    ///
+    /// Values shrink with the length of the whole text and not of the known terms alone, so a few
+    /// stray terms in a foreign language weigh little.
+    pub fn read(&self, Terms(terms): &Terms) -> Reading {
+        let index = self.index.get_or_init(|| self.build_index());
+        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::new());
+        for (at, term) in terms.iter().enumerate() {
+            let Some((number, starting)) = index.by_term.get(term) else { continue };
+            known.extend(number);
+            for &(second, theme, phrase) in
+                &index.phrases[starting.start as usize..starting.end as usize]
+            {
+                if second.is_none_or(|second| terms.get(at + 1) == Some(&second))
+                    && terms[at..]
+                        .starts_with(&self.themes[theme as usize].phrases[phrase as usize].1)
+                {
+                    phrases.push((theme, phrase));
+                }
+            }
+        }
+        known.sort_unstable();
+        phrases.sort_unstable();
+        phrases.dedup();
+
+        let length = terms.len() as f32;
+        let term_scale = (length + LENGTH_FLOOR).sqrt().recip();
+        let of_terms = known.chunk_by(u32::eq).map(|repeats| {
+            let count = repeats.len() as f32;
+            (
+                repeats[0],
+                2.0 * count / (count + 1.0) * self.terms[repeats[0] as usize].1 * term_scale,
+            )
+        });
+        let theme_scale = (SHORT_TEXT_TERMS / length).sqrt().min(1.0);
+        let of_themes = phrases.chunk_by(|a, b| a.0 == b.0).map(|met| {
+            (
+                self.terms.len() as u32 + met[0].0,
+                met.len().min(MOST_PHRASES_OF_A_THEME) as f32 * theme_scale,
+            )
+        });
+        Reading { features: of_terms.chain(of_themes).collect(), phrases }
+    }
+
+    fn build_index(&self) -> Index {
+        let numbered = (0..).zip(&self.terms).map(|(number, term)| (term.0, (Some(number), 0..0)));
+        let mut by_term: HashMap<_, _> = numbered.collect();
+        let mut starts = Vec::new();
+        for (theme, Theme { phrases, .. }) in (0..).zip(&self.themes) {
+            starts.extend((0..).zip(phrases).filter_map(|(phrase, (_, terms))| {
+                Some((*terms.first()?, (terms.get(1).copied(), theme, phrase)))
+            }));
+        }
+        starts.sort_unstable();
+        let mut end = 0;
+        for run in starts.chunk_by(|a, b| a.0 == b.0) {
+            let start = end;
+            end += run.len() as u32;
+            by_term.entry(run[0].0).or_insert((None, 0..0)).1 = start..end;
+        }
+        Index { by_term, phrases: starts.into_iter().map(|(_, phrase)| phrase).collect() }
+    }
+}

@@ -1,0 +1,80 @@
+//! What was learnt from one user's mail.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FormatError, Opinion, StructureModel, TextModel, log_odds, side, text};
+use crate::features::mail::{Reading, Signals, Terms, Vocabulary, parties};
+use crate::learn::{self, RowBuf};
+use crate::mail::MailFacts;
+
+/// New variants go last: the order is part of the file format.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum OwnModel {
+    /// How the user's mail departs from what the general model and the rules expect.
+    Correction {
+        bias: f32,
+        text: TextModel,
+        structure: StructureModel,
+        /// A weight for each of the [`parties`] that the user's mail shows.
+        parties: BTreeMap<String, f32>,
+    },
+    /// Any pipeline over TF-IDF.
+    Pipeline { vocabulary: Vocabulary, fitted: learn::Model },
+}
+
+/// A message's TF-IDF at unit length, so that distances compare subjects and not lengths.
+pub(crate) fn unit_row(vocabulary: &Vocabulary, terms: &Terms) -> RowBuf {
+    let features = vocabulary.read(terms).features;
+    let length = features.iter().map(|feature| feature.1 * feature.1).sum::<f32>().sqrt();
+    RowBuf::sparse(features.into_iter().map(|(number, value)| (number, value / length)))
+}
+
+impl OwnModel {
+    pub(super) fn judge(&self, mail: &MailFacts, terms: &Terms, signals: Signals) -> Opinion {
+        match self {
+            Self::Correction { bias, text, structure, parties: weights } => {
+                let mut sum = Opinion { log_odds: f64::from(*bias), reasons: Vec::new() };
+                for part in
+                    [text.judge(&mail.text, terms), structure.judge(signals)].into_iter().flatten()
+                {
+                    sum.log_odds += part.log_odds;
+                    sum.reasons.extend(part.reasons);
+                }
+                for party in parties(mail) {
+                    let Some(&weight) = weights.get(&party) else { continue };
+                    let kind = if weight > 0.0 { "unwanted" } else { "wanted" };
+                    sum.log_odds += f64::from(weight);
+                    sum.reasons.push((weight.into(), format!("{party}, as in your {kind} mail")));
+                }
+                sum
+            }
+            Self::Pipeline { vocabulary, fitted } => {
+                let row = unit_row(vocabulary, terms);
+                let log_odds = log_odds(fitted.probability(row.as_row()));
+                let moves = fitted.contributions(row.as_row()).into_iter();
+                let present = moves.filter(|moved| row.as_row().get(moved.column) != 0.0);
+                let features = present.map(|moved| (moved.column, moved.amount as f32)).collect();
+                let reading = Reading { features, phrases: Vec::new() };
+                Opinion {
+                    log_odds,
+                    reasons: text::reasons(vocabulary, reading, side(log_odds), &mail.text),
+                }
+            }
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), FormatError> {
+        match self {
+            Self::Correction { bias, text, structure, parties } => {
+                text.validate()?;
+                structure.validate()?;
+                super::validate_weights(parties.values().chain([bias]).copied())
+            }
+            Self::Pipeline { vocabulary, fitted } => {
+                crate::model::validate_columns(fitted, vocabulary.width())
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Learns how one user's mail departs from what the general model and the rules make of it.
+//!
+//! Each message starts from the log-odds that a scan would give it, so the weights go to what that
+//! scan gets wrong, and mail unlike any that the user labelled is still judged as before.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::MailCorpus;
+use super::general::signal_features;
+use super::regression::{self, Belief, Example};
+use crate::context::{Context, InMailbox};
+use crate::features::mail::{Signal, Signals, Terms, Vocabulary, parties};
+use crate::learn::{LearnError, Split};
+use crate::mail::MailFacts;
+use crate::model::mail::{GeneralModel, OwnModel, StructureModel, TextModel, probability};
+use crate::model::{Body, Card, Kind, MailModel, Model, Models, Rate};
+use crate::record::Thresholds;
+use crate::rules::{RuleSet, Target};
+use crate::training::recipe::unusable;
+use crate::training::thresholds::Scored;
+use crate::training::{self, Corpus, TrainingError};
+use crate::verdict;
+
+/// Both classes weigh the same in the fit, so a narrow band around even odds divides them.
+const THRESHOLDS: Thresholds = Thresholds { suspicious: 0.45, malicious: 0.6 };
+/// How firmly each kind of weight is held to zero, against a weight of one for a message.
+const TERM_FIRMNESS: f64 = 0.05;
+const SIGNAL_FIRMNESS: f64 = 1.0;
+const PARTY_FIRMNESS: f64 = 0.5;
+const BIAS_FIRMNESS: f64 = 2.0;
+const MOST_TERMS: usize = 20_000;
+const FOLDS: usize = 5;
+
+/// What a user's model starts from.
+pub struct Start {
+    general: Option<GeneralModel>,
+    rules: RuleSet,
+}
+
+/// What is kept of one labelled message.
+pub(super) struct Message {
+    pub(super) terms: Terms,
+    signals: Signals,
+    parties: Vec<String>,
+    head_start: f64,
+}
+
+impl Start {
+    /// The model that is compiled into the program.
+    pub fn shipped() -> Self {
+        Self::with(Models::embedded().mail().and_then(|model| model.general.clone()))
+    }
+
+    /// No model: only the user's mail counts, beside the rules.
+    pub fn nothing() -> Self {
+        Self::with(None)
+    }
+
+    /// The general model in a file, without whatever was learnt on top of it.
+    pub fn file(path: &Path) -> Result<Self, TrainingError> {
+        match Model::open(path).map_err(|error| unusable(path, error.fault))?.body {
+            Body::Mail(MailModel { general: general @ Some(_), .. }) => Ok(Self::with(general)),
+            _ => Err(unusable(
+                path,
+                "it holds no general mail model to adapt; a mail recipe makes one",
+            )),
+        }
+    }
+
+    fn with(general: Option<GeneralModel>) -> Self {
+        let rules = RuleSet::new::<InMailbox>(Target::Mail, &[])
+            .expect("the tests check every embedded rule");
+        Self { general, rules }
+    }
+
+    pub(super) fn digest(&self, mail: &MailFacts) -> Message {
+        let (terms, signals) = (Terms::of_message(mail), Signals::of(mail));
+        let scores =
+            self.general.as_ref().map_or_else(Vec::new, |model| model.score(mail, &terms, signals));
+        let findings = self.rules.findings(&InMailbox::new(mail, &Context::default()));
+        Message {
+            terms,
+            signals,
+            parties: parties(mail),
+            head_start: verdict::mail::head_start(&findings, &scores),
+        }
+    }
+}
+
+/// Numbers the features: the signals, the bias, the parties, then the terms.
+struct Layout<'a> {
+    parties: BTreeMap<&'a str, u32>,
+    vocabulary: Vocabulary,
+}
+
+const BIAS: usize = Signal::ALL.len();
+
+impl<'a> Layout<'a> {
+    fn of(messages: &[&'a Message]) -> Self {
+        let mut parties: BTreeMap<_, _> =
+            messages.iter().flat_map(|it| &it.parties).map(|party| (party.as_str(), 0)).collect();
+        parties.values_mut().zip(BIAS as u32 + 1..).for_each(|(slot, number)| *slot = number);
+        let mut shares = super::reading::shares(messages.iter().map(|message| &message.terms));
+        // A word of one message alone tells nothing about the next, and may be private.
+        shares.retain(|share| share.1 * messages.len() as f64 > 1.5);
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Self {
+            parties,
+            vocabulary: Vocabulary::new(shares.into_iter().take(MOST_TERMS), Vec::new()),
+        }
+    }
+
+    fn first_term(&self) -> usize {
+        BIAS + 1 + self.parties.len()
+    }
+
+    fn features(&self, message: &Message) -> Vec<(u32, f32)> {
+        let parties = message.parties.iter().filter_map(|party| self.parties.get(party.as_str()));
+        let terms = self.vocabulary.read(&message.terms).features.into_iter();
+        signal_features(message.signals)
+            .chain([&(BIAS as u32)].into_iter().chain(parties).map(|&number| (number, 1.0)))
+            .chain(terms.map(|(number, value)| (number + self.first_term() as u32, value)))
+            .collect()
+    }
+
+    fn beliefs(&self) -> Vec<Belief> {
+        let kinds = [
+            (SIGNAL_FIRMNESS, BIAS),
+            (BIAS_FIRMNESS, 1),
+            (PARTY_FIRMNESS, self.parties.len()),
+            (TERM_FIRMNESS, self.vocabulary.width()),
+        ];
+        kinds
+            .into_iter()
+            .flat_map(|(firmness, count)| vec![Belief::free(firmness); count])
+            .collect()
+    }
+
+    fn model(&self, weights: &[f64]) -> OwnModel {
+        let party =
+            |(&party, &number): (&&str, &u32)| (party.to_owned(), weights[number as usize] as f32);
+        OwnModel::Correction {
+            bias: weights[BIAS] as f32,
+            text: TextModel::new(&self.vocabulary, &weights[self.first_term()..]),
+            structure: StructureModel::new(&weights[..BIAS]),
+            parties: self.parties.iter().map(party).collect(),
+        }
+    }
+}
+
+impl MailCorpus {
+    pub(super) fn adapted(&self, seed: u64) -> Result<Model, TrainingError> {
+        let all: Vec<usize> = (0..self.messages.len()).collect();
+        let (layout, weights) = self.fit(&all)?;
+        let general = self.start.general.clone();
+        let beside =
+            if general.is_some() { "the general model and the rules" } else { "the rules" };
+        let card = Card {
+            kind: Kind::Mail,
+            about: format!(
+                "Corrects {beside} by {} terms and {} senders and sites of your own mail.",
+                layout.vocabulary.width(),
+                layout.parties.len()
+            ),
+            pipeline: "logistic regression over terms, signals, senders and sites".to_owned(),
+            data: training::sources(&self.examples),
+            rates: self.rates(seed),
+            ..Card::default()
+        };
+        let own = Some((layout.model(&weights), THRESHOLDS));
+        Ok(Model { card, body: Body::Mail(MailModel { general, own }) })
+    }
+
+    fn fit(&self, rows: &[usize]) -> Result<(Layout<'_>, Vec<f64>), LearnError> {
+        let positive = rows.iter().filter(|&&row| self.examples[row].positive).count();
+        let negative = rows.len() - positive;
+        if positive.min(negative) == 0 {
+            return Err(LearnError::OneClass { positive, negative });
+        }
+        let layout = Layout::of(&rows.iter().map(|&row| &self.messages[row]).collect::<Vec<_>>());
+        let example = |&row: &usize| {
+            let (message, is_unwanted) = (&self.messages[row], self.examples[row].positive);
+            let weight =
+                rows.len() as f64 / (2 * if is_unwanted { positive } else { negative }) as f64;
+            Example {
+                features: layout.features(message),
+                head_start: message.head_start,
+                is_unwanted,
+                weight,
+            }
+        };
+        let weights =
+            regression::fit(&rows.iter().map(example).collect::<Vec<_>>(), &layout.beliefs());
+        Ok((layout, weights))
+    }
+
+    /// The error rates before and after, in folds that keep duplicates together. A handful of
+    /// messages is enough to adapt on but not to measure, and gives none.
+    fn rates(&self, seed: u64) -> Vec<Rate> {
+        let labels = training::labels(&self.examples, 0..self.examples.len());
+        let Ok(splits) = Split::grouped(&labels, &self.duplicate_groups(), FOLDS, seed) else {
+            return Vec::new();
+        };
+        let mut scores = vec![0.0; labels.len()];
+        for split in splits {
+            let Ok((layout, weights)) = self.fit(&split.train) else { return Vec::new() };
+            for row in split.test {
+                let message = &self.messages[row];
+                let correction = regression::log_odds(layout.features(message), &weights);
+                scores[row] = probability(message.head_start + correction);
+            }
+        }
+        let before = self.start.general.is_some().then(|| {
+            let scores =
+                self.messages.iter().map(|message| probability(message.head_start)).collect();
+            Scored { labels: labels.clone(), scores }
+                .rate("your mail, before adapting".to_owned(), 0.5)
+        });
+        let after = Scored { labels, scores }
+            .rate(format!("your mail, left out in {FOLDS} folds"), THRESHOLDS.malicious);
+        before.into_iter().chain([after]).collect()
+    }
+}

@@ -1,0 +1,225 @@
+//! A user's labelled mail.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use foldhash::HashMap;
+
+use super::adaptation::{Message, Start};
+use super::pipeline::{learn_vocabulary, tf_idf};
+use super::reading::{self, Sample};
+use crate::features::mail::{Feature, Terms, Vocabulary};
+use crate::learn::{Fitting, FoldResult, LearnError, Matrix, Pipeline, Select, Split, Validation};
+use crate::mail::MailFacts;
+use crate::model::mail::{OwnModel, unit_row};
+use crate::model::{Body, Card, Kind, MailModel, Model};
+use crate::record::Origin;
+use crate::scan::{Options, Place};
+use crate::training::recipe::unusable;
+use crate::training::{self, Corpus, Example, TrainingError, thresholds};
+
+/// More messages of one class cost memory and teach little.
+const MOST_MESSAGES: usize = 40_000;
+/// What mail programs and Gmail call the folder or label of unwanted mail, in lower case.
+const JUNK: &[&str] = &[
+    "spam",
+    "junk",
+    "junk email",
+    "junk e-mail",
+    "junk-e-mail",
+    "junk mail",
+    "bulk",
+    "bulk mail",
+    "spamverdacht",
+    "courrier indésirable",
+    "correo no deseado",
+    "lixo eletrônico",
+    "posta indesiderata",
+    "ongewenste e-mail",
+    "спам",
+    "迷惑メール",
+    "垃圾邮件",
+];
+/// Folders whose mail the user did not receive, or threw away for any of many reasons.
+const UNLABELLED: &[&str] = &[
+    "sent",
+    "sent items",
+    "sent mail",
+    "sent messages",
+    "outbox",
+    "draft",
+    "drafts",
+    "chat",
+    "trash",
+    "bin",
+    "deleted items",
+    "deleted messages",
+];
+
+/// Messages that are labelled wanted or unwanted.
+pub struct MailCorpus {
+    pub(super) start: Start,
+    pub(super) messages: Vec<Message>,
+    pub(super) examples: Vec<Example>,
+    notes: Vec<String>,
+    /// The terms of the latest [`Corpus::test`], which name its result's columns.
+    tested_with: Mutex<Vocabulary>,
+}
+
+impl MailCorpus {
+    /// Reads wanted mail from some paths and unwanted mail from others.
+    pub fn from_folders(
+        benign: &[PathBuf],
+        malicious: &[PathBuf],
+        start: Start,
+        options: &Options,
+    ) -> Result<Self, TrainingError> {
+        let benign = benign.iter().map(|path| (path.as_path(), Some(false)));
+        Self::read(
+            benign.chain(malicious.iter().map(|path| (path.as_path(), Some(true)))),
+            start,
+            options,
+        )
+    }
+
+    /// Reads a mailbox in which a Spam label or a Junk folder marks the unwanted mail. Sent, draft
+    /// and deleted mail is left out.
+    pub fn from_mailbox(
+        path: &Path,
+        start: Start,
+        options: &Options,
+    ) -> Result<Self, TrainingError> {
+        let corpus = Self::read([(path, None)].into_iter(), start, options)?;
+        match corpus.examples.iter().filter(|example| example.positive).count() {
+            0 => Err(unusable(
+                path,
+                "no message has the label Spam or lies in a Junk folder; give --benign and --malicious",
+            )),
+            all if all == corpus.examples.len() => Err(unusable(path, "it holds nothing but spam")),
+            _ => Ok(corpus),
+        }
+    }
+
+    fn read<'a>(
+        paths: impl Iterator<Item = (&'a Path, Option<bool>)>,
+        start: Start,
+        options: &Options,
+    ) -> Result<Self, TrainingError> {
+        let mut classes = [(); 2].map(|()| Sample::of_at_most(MOST_MESSAGES));
+        let (mut unread, mut unlabelled) = (0, 0);
+        for (path, label) in paths {
+            let digest = |mail: &MailFacts, place: &Place| {
+                let positive = label.or_else(|| is_filed_as_junk(&place.origin))?;
+                let source = path.display().to_string();
+                Some((
+                    start.digest(mail),
+                    Example { positive, source, group: None, date: mail.day() },
+                ))
+            };
+            unread += reading::read(path, options, digest, |digested| match digested {
+                Some(pair) => classes[usize::from(pair.1.positive)].offer(pair),
+                None => unlabelled += 1,
+            })?;
+        }
+        let thinned = classes.iter().map(|class| class.seen - class.items.len()).sum();
+        let notes = [
+            (unread, "could not be read"),
+            (unlabelled, "are sent, draft or deleted mail"),
+            (thinned, "were dropped evenly, to bound the memory"),
+        ];
+        let notes = notes
+            .iter()
+            .filter(|note| note.0 > 0)
+            .map(|(count, why)| format!("Left out {count} items that {why}."));
+        let (messages, examples) = classes.into_iter().flat_map(|class| class.items).unzip();
+        Ok(Self {
+            start,
+            messages,
+            examples,
+            notes: notes.collect(),
+            tested_with: Mutex::default(),
+        })
+    }
+
+    fn texts(&self, rows: impl IntoIterator<Item = usize>) -> Vec<(&Terms, bool)> {
+        rows.into_iter()
+            .map(|row| (&self.messages[row].terms, self.examples[row].positive))
+            .collect()
+    }
+}
+
+/// `None` for mail that says nothing of what the user wants to receive.
+fn is_filed_as_junk(origin: &Origin) -> Option<bool> {
+    let folders = origin.folder.iter().flat_map(|folder| folder.split('/'));
+    let names: Vec<_> =
+        folders.chain(origin.labels.iter().map(String::as_str)).map(str::to_lowercase).collect();
+    let is_in = |known: &[&str]| names.iter().any(|name| known.contains(&name.as_str()));
+    if is_in(JUNK) { Some(true) } else { (!origin.deleted && !is_in(UNLABELLED)).then_some(false) }
+}
+
+impl Corpus for MailCorpus {
+    fn examples(&self) -> &[Example] {
+        &self.examples
+    }
+
+    fn duplicate_groups(&self) -> Vec<usize> {
+        let mut firsts = HashMap::default();
+        (0..)
+            .zip(&self.messages)
+            .map(|(row, message)| *firsts.entry(&message.terms.0).or_insert(row))
+            .collect()
+    }
+
+    fn test(&self, split: &Split, validation: &Validation) -> Result<FoldResult, LearnError> {
+        let [train, test] =
+            [&split.train, &split.test].map(|rows| self.texts(rows.iter().copied()));
+        let started = std::time::Instant::now();
+        let (vocabulary, selection) =
+            learn_vocabulary(&train, validation.pipeline.select, &validation.fitting)?;
+        let selecting = started.elapsed();
+        let rest = Validation {
+            pipeline: Pipeline { select: Select::None, ..validation.pipeline },
+            ..*validation
+        };
+        let mut result = rest.fold(&tf_idf(&vocabulary, &train)?, &tf_idf(&vocabulary, &test)?)?;
+        result.fit_time += selecting;
+        (result.trace.selection, result.trace.selection_fitness) =
+            (selection.scores, selection.fitness);
+        *self.tested_with.lock().expect("no holder of the lock panics") = vocabulary;
+        Ok(result)
+    }
+
+    fn top_features(&self, split: &Split, result: &FoldResult) -> Vec<(String, f64)> {
+        let vocabulary = self.tested_with.lock().expect("no holder of the lock panics");
+        let rows = split.test.iter().map(|&row| unit_row(&vocabulary, &self.messages[row].terms));
+        let ranked = result.model.importance(&Matrix::sparse(vocabulary.width(), rows));
+        let name = |column| match vocabulary.feature(column) {
+            Feature::Term(term) => term.to_string(),
+            Feature::Theme(_, theme) => theme.about.clone(),
+        };
+        ranked.iter().map(|moved| (name(moved.column), moved.amount)).collect()
+    }
+
+    fn train(&self, pipeline: Pipeline, fitting: &Fitting) -> Result<Model, TrainingError> {
+        let (thresholds, rates) = thresholds::from_left_out(self, pipeline, fitting)?;
+        let texts = self.texts(0..self.messages.len());
+        let (vocabulary, _) = learn_vocabulary(&texts, pipeline.select, fitting)?;
+        let rest = Pipeline { select: Select::None, ..pipeline };
+        let fitted = rest.fit(&tf_idf(&vocabulary, &texts)?, fitting)?.model;
+        let about = format!("Reads the TF-IDF of {} stemmed terms.", vocabulary.width());
+        let (pipeline, data) = (pipeline.to_string(), training::sources(&self.examples));
+        let own = Some((OwnModel::Pipeline { vocabulary, fitted }, thresholds));
+        Ok(Model {
+            card: Card { kind: Kind::Mail, about, pipeline, data, rates, ..Card::default() },
+            body: Body::Mail(MailModel { general: None, own }),
+        })
+    }
+
+    fn adapt(&self, seed: u64) -> Option<Result<Model, TrainingError>> {
+        Some(self.adapted(seed))
+    }
+
+    fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}

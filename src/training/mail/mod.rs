@@ -1,0 +1,19 @@
+//! Models of mail: the general one from a recipe, and a user's own from their mail.
+
+mod adaptation;
+mod corpus;
+mod general;
+mod pipeline;
+mod reading;
+mod recipe;
+mod regression;
+
+pub use adaptation::Start;
+pub use corpus::MailCorpus;
+pub(super) use recipe::MailRecipe;
+
+use crate::learn::{Balance, Learner, Pipeline, Select};
+
+/// The pipeline over TF-IDF, for whatever part of it the user does not choose.
+pub const PIPELINE: Pipeline =
+    Pipeline { select: Select::Afsga(5.0), balance: Balance::None, learner: Learner::Svm };
