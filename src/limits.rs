@@ -70,6 +70,8 @@ pub const SIGNATURE_SIZE: Limit = Limit { name: "signature size", most: 64 * MIB
 pub const CARRIED_FILES: Limit = Limit { name: "carried files", most: 256 };
 /// Those files and the archives that are searched for them, unpacked.
 pub const CARRIED_SIZE: Limit = Limit { name: "size of carried files", most: 4096 * MIB };
+/// How many times larger they, or a bundle's APKs, are when unpacked. Code shrinks to a third.
+pub const CARRIED_EXPANSION: Limit = Limit { name: "expansion of carried files", most: 100 };
 
 // Mail
 

@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use super::anomaly::{Anomalies, Seen};
-use super::archive::Allowance;
+use super::archive::{Allowance, Archive};
 use super::carried::{Payload, Search};
 use super::code::{Code, Dex};
 use super::facts::Derived;
 use super::manifest::{ComponentKind, Manifest, SdkLevel};
 use super::part::Part;
-use super::role::{ZipRole, role};
+use super::role::{ZipRole, is_installable, role};
 use super::signing::Signer;
 use super::{ApkError, audit, packers};
 use crate::blob::Blob;
@@ -62,6 +62,14 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
     }
     facts.manifest.sort();
     facts.note_hidden_code();
+    // An older Android may install other bytes than those that were read here.
+    facts.anomalies.refusals.visit(&mut |kind, detail| {
+        let why = format!(
+            "current Android would not install this: {kind} ({})",
+            detail.unwrap_or_default()
+        );
+        facts.unread.push(Unread::new("archive", why));
+    });
     facts.unread.extend(search.unread);
     for (name, payload, blob) in search.found {
         facts.carried.push((name.clone(), payload));
@@ -73,7 +81,9 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
 /// Reads a DEX file that stands alone.
 pub fn read_dex(blob: &Blob) -> Result<ApkFacts, ApkError> {
     limits::APP_CODE_SIZE.check(blob.len())?;
-    let mut facts = ApkFacts::default();
+    // The same file can be an APK too, when read from its end.
+    let is_app = Archive::open(blob).is_ok_and(|archive| is_installable(&archive));
+    let mut facts = if is_app { read(blob, &[])? } else { ApkFacts::default() };
     facts.code.add(Dex::read_all(&blob.bytes()?)?)?;
     Ok(facts)
 }

@@ -26,6 +26,8 @@ const RECORD_BUFFER_BYTES: usize = 3 << 16;
 const DEFLATE_RATIO: u64 = 1032;
 /// Once this much has been unpacked, further children go to unnamed temporary files.
 const RESIDENT_CHILD_BYTES: u64 = 32 << 20;
+/// Children up to this size stay in memory even so, since open files are few.
+const SMALL_CHILD_BYTES: u64 = 128 << 10;
 
 /// One record of the central directory.
 #[derive(Debug)]
@@ -60,27 +62,31 @@ impl Entry {
 /// the work linear when hostile ones do.
 #[derive(Debug)]
 pub(super) struct Allowance {
-    stored_left: u64,
+    /// The length of the archives that may be read.
+    admitted: u64,
+    stored: u64,
     unpacked: u64,
     limit: Limit,
 }
 
 impl Allowance {
     pub fn new(archive_bytes: u64, limit: Limit) -> Self {
-        Self { stored_left: archive_bytes, unpacked: 0, limit }
+        Self { admitted: archive_bytes, stored: 0, unpacked: 0, limit }
     }
 
     /// Lets the entries of one more archive be read, under the same limit.
     pub fn admit(&mut self, archive: &Archive) {
-        self.stored_left += archive.blob.len();
+        self.admitted += archive.blob.len();
     }
 
     fn charge(&mut self, entry: &Entry) -> Result<(), ApkError> {
         let unpacked = self.unpacked.saturating_add(entry.size);
         self.limit.check(unpacked)?;
-        let left = self.stored_left.checked_sub(entry.stored_size());
-        self.stored_left = left.ok_or(ApkError::Overlap("ZIP entries"))?;
-        self.unpacked = unpacked;
+        let stored = self.stored.saturating_add(entry.stored_size());
+        if stored > self.admitted {
+            return Err(ApkError::Overlap("ZIP entries"));
+        }
+        (self.stored, self.unpacked) = (stored, unpacked);
         Ok(())
     }
 }
@@ -229,7 +235,11 @@ impl Archive {
             return self.stored(entry);
         }
         let content = self.stream(entry, allowance)?;
-        if allowance.unpacked <= RESIDENT_CHILD_BYTES {
+        let is_crowded = allowance.unpacked > RESIDENT_CHILD_BYTES;
+        if is_crowded {
+            limits::CARRIED_EXPANSION.check(allowance.unpacked / allowance.stored.max(1))?;
+        }
+        if !is_crowded || entry.size <= SMALL_CHILD_BYTES {
             return Ok(Blob::from_reader(content, limits::APP_SIZE)?);
         }
         let mut file = tempfile::tempfile()?;

@@ -23,6 +23,12 @@ pub enum ApkError {
     /// A bundle holds only splits.
     #[error("the bundle has no readable base APK")]
     NoBase,
+    /// The manifest has no `<manifest>` root with a package name.
+    #[error("the manifest names no package")]
+    NoPackage,
+    /// A DEX file is not as long as its header says.
+    #[error("the DEX file is cut off, or its header gives a wrong size")]
+    ShortDex,
     /// A structure breaks the rules of its format.
     #[error("damaged {what} at offset {offset}")]
     Damaged {

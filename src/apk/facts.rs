@@ -67,6 +67,8 @@ pub(super) struct Derived {
     /// By [`Scope`].
     usage: [OnceLock<Usage>; 5],
     abilities: OnceLock<BTreeSet<String>>,
+    icon_remover: OnceLock<Option<String>>,
+    resource_strings: OnceLock<foldhash::HashSet<String>>,
 }
 
 impl ApkFacts {
@@ -86,6 +88,15 @@ impl ApkFacts {
                     components().filter(|c| scope.starts_at(c)).map(Component::class),
                 ),
             }
+        })
+    }
+
+    /// An app with several icons is taken to be switching between them.
+    fn icon_remover(&self) -> &Option<String> {
+        self.derived.icon_remover.get_or_init(|| {
+            let mut icons = self.manifest.components.iter().filter(|c| c.has_icon());
+            let icon = icons.next().filter(|_| icons.next().is_none())?;
+            self.code.icon_remover(&icon.name, icon.class())
         })
     }
 
@@ -180,6 +191,9 @@ const FACTS: &[Fact<ApkFact>] = &[
     }),
     listed("launcher", "Activities that put an icon in the launcher", |app, visit| {
         app.component_names(visit, Component::is_launcher);
+    }),
+    listed("icon_remover", "A class that switches off the app's only icon", |app, visit| {
+        each(visit, app.icon_remover());
     }),
     listed(
         "binding",
@@ -316,7 +330,9 @@ impl Facts for ApkFacts {
             Key::Api => self.code.refers_to(value),
             Key::Class => self.code.mentions(value),
             Key::String => {
-                self.code.has_string(value) || self.resource_strings().any(|s| s == value)
+                let index = || self.resource_strings().collect();
+                self.code.has_string(value)
+                    || self.derived.resource_strings.get_or_init(index).contains(value)
             }
             Key::Call(_) | Key::Constant(_) => self.place(key, value).is_some(),
         })

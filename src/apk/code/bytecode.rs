@@ -29,6 +29,10 @@ const CODE_HEADER_BYTES: usize = 16;
 pub(super) enum Use {
     Call(u16),
     String(u32),
+    /// A class literal.
+    Type(u16),
+    /// The end of a method.
+    End,
 }
 
 /// Walks classes of one DEX file, doing no more work than the file has bytes.
@@ -58,6 +62,7 @@ impl<'a> Walker<'a> {
             let (_method, _access, code_offset) = (next()?, next()?, next()?);
             if code_offset > 0 && self.walked.insert(code_offset) {
                 self.method(code_offset, visit);
+                visit(Use::End);
             }
         }
         Some(())
@@ -76,6 +81,7 @@ impl<'a> Walker<'a> {
             match opcode {
                 0x1a => visit(Use::String(code.u16_at(2)?.into())),
                 0x1b => visit(Use::String(code.u32_at(2)?)),
+                0x1c => visit(Use::Type(code.u16_at(2)?)),
                 0x6e..=0x72 | 0x74..=0x78 | 0xfa | 0xfb => visit(Use::Call(code.u16_at(2)?)),
                 _ => {}
             }

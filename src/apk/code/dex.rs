@@ -13,8 +13,8 @@ use crate::limits;
 
 const HEADER_BYTES: usize = 0x70;
 const CONTAINER_VERSION: &[u8] = b"041";
-/// Longer class and method names are cut, so that work per id is bounded. No API name comes near.
-const MOST_NAME_BYTES: usize = 255;
+/// Longer names are cut, so that work per id is bounded. A manifest cannot name a longer class.
+const MOST_NAME_BYTES: usize = 1026;
 /// Instructions address types and methods with 16 bits.
 const MOST_IDS: usize = 1 << 16;
 
@@ -131,15 +131,19 @@ impl Dex {
                 .map(|table| data.slice_ref(table))
                 .ok_or(ApkError::damaged(what, start + field))
         };
-        Ok(Self {
-            size: size
-                .ok_or(ApkError::damaged("DEX file, which is shorter than the size", start + 32))?,
+        let dex = Self {
+            size: size.ok_or(ApkError::ShortDex)?,
             strings: table("DEX string table", 56, 4, data.len())?,
             types: table("DEX type table", 64, 4, MOST_IDS)?,
             methods: table("DEX method table", 88, 8, MOST_IDS)?,
             classes: table("DEX class table", 96, 32, MOST_IDS)?,
             data: data.clone(),
-        })
+        };
+        // Android's verifier insists on this order. With it, each owner is one run of methods.
+        let (types, _) = dex.types.as_chunks();
+        let is_ordered = types.is_sorted_by(|&a, &b| u32::from_le_bytes(a) < u32::from_le_bytes(b))
+            && dex.methods().is_sorted_by_key(|method| method.owner);
+        if is_ordered { Ok(dex) } else { Err(ApkError::damaged("order of DEX tables", start)) }
     }
 
     /// Android's verifier requires tables and strings not to share bytes, and all later work counts
@@ -228,7 +232,9 @@ impl Dex {
         let (mut low, mut high) = (0, self.string_count());
         while low < high {
             let middle = low + (high - low) / 2;
-            match self.string_up_to(middle, text.len() + 1).cmp(text) {
+            // NUL, which starts many of Kotlin's strings, sorts first although it is written C0 80.
+            let probe = self.string_up_to(middle, text.len() + 1).iter();
+            match probe.map(|byte| if *byte == 0xc0 { &0 } else { byte }).cmp(text) {
                 std::cmp::Ordering::Less => low = middle + 1,
                 std::cmp::Ordering::Equal => return Some(middle),
                 std::cmp::Ordering::Greater => high = middle,

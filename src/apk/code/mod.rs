@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod dex;
+mod icon;
 mod libraries;
 mod usage;
 
@@ -39,6 +40,7 @@ impl Code {
         limits::API_REFERENCES.check(api_bytes)?;
         self.api_bytes = api_bytes;
         self.files.extend(files);
+        self.definitions.take();
         Ok(())
     }
 

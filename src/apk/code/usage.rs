@@ -47,9 +47,10 @@ struct Users {
 impl Users {
     fn note(&mut self, used: Use, user: u32) {
         match used {
-            Use::Call(method) => self.of_method.entry(method).or_insert(user),
-            Use::String(string) => self.of_string.entry(string).or_insert(user),
-        };
+            Use::Call(method) => _ = self.of_method.entry(method).or_insert(user),
+            Use::String(string) => _ = self.of_string.entry(string).or_insert(user),
+            Use::Type(_) | Use::End => {}
+        }
     }
 
     fn of_classes(dex: &Dex, is_wanted: impl Fn(&[u8]) -> bool) -> Self {
@@ -140,8 +141,13 @@ impl Usage {
             // A file is walked only once its tables show that the call may be there.
             let name = dex.find_string(name.as_bytes())?;
             let named = dex.methods().zip(0..=u16::MAX).filter(|(method, _)| method.name == name);
-            let mut fitting = named
-                .filter(|&(method, _)| owners(code, dex, method).any(|o| o == owner.as_bytes()));
+            let mut last = (u32::MAX, false);
+            let mut fitting = named.filter(|&(method, _)| {
+                if last.0 != method.owner {
+                    last = (method.owner, owners(code, dex, method).any(|o| o == owner.as_bytes()));
+                }
+                last.1
+            });
             let user = fitting.find_map(|(_, id)| {
                 let own = self.chosen(code, file).of_method.get(&id);
                 own.or_else(|| is_telling.then(|| self.others(code, file)?.of_method.get(&id))?)

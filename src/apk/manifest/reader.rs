@@ -1,13 +1,12 @@
-//! What an app declares in `AndroidManifest.xml`.
+//! From binary XML to a [`Manifest`], after Android's `ParsingPackageUtils`.
 
-use serde::Serialize;
-
-use super::ApkError;
-use super::anomaly::{Anomalies, Tampering};
-use super::resources::{Document, Element, Value};
+use super::{Component, ComponentKind, Manifest, SdkLevel};
+use crate::apk::ApkError;
+use crate::apk::anomaly::{Anomalies, Tampering};
+use crate::apk::resources::{Document, Element, Value};
 
 /// Resource ids of `android:` attributes.
-pub(super) mod attribute {
+mod attribute {
     pub const LABEL: u32 = 0x0101_0001;
     pub const NAME: u32 = 0x0101_0003;
     pub const PERMISSION: u32 = 0x0101_0006;
@@ -24,155 +23,6 @@ pub(super) mod attribute {
     pub const COMPILE_SDK: u32 = 0x0101_0572;
 }
 
-/// What an app declares. Lists of names are sorted and free of duplicates.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Manifest {
-    /// The package name. It is absent only when there is no readable manifest.
-    pub package: Option<String>,
-    /// The name of this split, for an APK that is not a base.
-    pub split: Option<String>,
-    /// The name under the icon.
-    pub label: Option<String>,
-    /// `android:versionCode`.
-    pub version_code: Option<i64>,
-    /// `android:versionName`.
-    pub version_name: Option<String>,
-    /// The oldest Android that the app runs on.
-    pub min_sdk: Option<SdkLevel>,
-    /// The Android whose rules the app asks to run under.
-    pub target_sdk: Option<SdkLevel>,
-    /// The Android that the app was built against.
-    pub compile_sdk: Option<u32>,
-    /// The requested permissions, as written.
-    pub permissions: Vec<String>,
-    /// Activities, services, receivers and providers, in the order declared.
-    pub components: Vec<Component>,
-    /// The intent actions of all components.
-    pub actions: Vec<String>,
-    /// The hardware and software features that the app uses.
-    pub features: Vec<String>,
-    /// The packages that the app asks to see.
-    pub queried_packages: Vec<String>,
-    /// The names of all `meta-data` elements.
-    pub meta_data: Vec<String>,
-    /// The app's own `Application` class.
-    pub application_class: Option<String>,
-    /// `android:debuggable`.
-    pub is_debuggable: bool,
-    /// `android:hasCode` is false.
-    pub is_codeless: bool,
-}
-
-/// An API level, or the codename of a preview release.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(untagged)]
-pub enum SdkLevel {
-    /// A released API level.
-    Number(u32),
-    /// A preview.
-    Codename(String),
-}
-
-/// An entry point of an app.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Component {
-    /// The manifest tag.
-    pub kind: ComponentKind,
-    /// The full class name, or an alias's own name.
-    pub name: String,
-    /// The activity that an alias stands for.
-    pub target: Option<String>,
-    /// The permission that guards it, such as `BIND_ACCESSIBILITY_SERVICE`.
-    pub permission: Option<String>,
-    /// The actions of its intent filters.
-    pub actions: Vec<String>,
-    /// The categories of its intent filters.
-    pub categories: Vec<String>,
-    /// The highest priority of its intent filters.
-    pub priority: i32,
-    /// Whether it starts out enabled.
-    pub is_enabled: bool,
-    /// The resources that its `meta-data` elements name.
-    pub(super) settings: Vec<u32>,
-}
-
-/// The tag that declares a component.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ComponentKind {
-    /// `<activity>`.
-    Activity,
-    /// `<activity-alias>`.
-    ActivityAlias,
-    /// `<service>`.
-    Service,
-    /// `<receiver>`.
-    Receiver,
-    /// `<provider>`.
-    Provider,
-}
-
-impl ComponentKind {
-    /// Every kind.
-    pub const ALL: [Self; 5] =
-        [Self::Activity, Self::ActivityAlias, Self::Service, Self::Receiver, Self::Provider];
-
-    /// The tag's name.
-    pub fn tag(self) -> &'static str {
-        match self {
-            Self::Activity => "activity",
-            Self::ActivityAlias => "activity-alias",
-            Self::Service => "service",
-            Self::Receiver => "receiver",
-            Self::Provider => "provider",
-        }
-    }
-}
-
-impl Component {
-    /// The class that runs.
-    pub fn class(&self) -> &str {
-        self.target.as_deref().unwrap_or(&self.name)
-    }
-
-    /// Whether it puts an icon in the launcher of a phone or a television.
-    pub fn is_launcher(&self) -> bool {
-        let shows = |category: &String| {
-            matches!(
-                category.strip_prefix("android.intent.category."),
-                Some("LAUNCHER" | "LEANBACK_LAUNCHER")
-            )
-        };
-        self.is_enabled && self.categories.iter().any(shows)
-    }
-}
-
-impl Manifest {
-    /// Adds what a split declares.
-    pub(super) fn absorb(&mut self, split: Self) {
-        self.permissions.extend(split.permissions);
-        self.components.extend(split.components);
-        self.actions.extend(split.actions);
-        self.features.extend(split.features);
-        self.queried_packages.extend(split.queried_packages);
-        self.meta_data.extend(split.meta_data);
-    }
-
-    pub(super) fn sort(&mut self) {
-        for names in [
-            &mut self.permissions,
-            &mut self.actions,
-            &mut self.features,
-            &mut self.queried_packages,
-            &mut self.meta_data,
-        ] {
-            names.sort_unstable();
-            names.dedup();
-        }
-    }
-}
-
 /// What an open element is to Android. Anything else is skipped with all its children.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Scope {
@@ -184,7 +34,7 @@ enum Scope {
 }
 
 /// Builds a [`Manifest`] from elements, counting each only where Android's package parser does.
-pub(super) struct Reader<'a> {
+pub(in crate::apk) struct Reader<'a> {
     pub manifest: Manifest,
     resolve: &'a dyn Fn(u32) -> Option<Value>,
     anomalies: &'a mut Anomalies,
@@ -208,7 +58,7 @@ impl<'a> Reader<'a> {
         }
         match self.manifest.package {
             Some(_) => Ok(()),
-            None => Err(ApkError::damaged("manifest: it names no package", 0)),
+            None => Err(ApkError::NoPackage),
         }
     }
 
@@ -345,7 +195,7 @@ impl<'a> Reader<'a> {
 }
 
 /// `android:name` where Android does not follow a reference.
-pub(super) fn literal_name(element: &Element) -> Option<String> {
+pub(in crate::apk) fn literal_name(element: &Element) -> Option<String> {
     match element.value(attribute::NAME)? {
         Value::Text(name) if !name.is_empty() => Some(name),
         _ => None,
