@@ -1,5 +1,6 @@
 //! Tests that drive the real program. They form one binary so that they link once.
 
+mod apk;
 mod evaluate;
 mod formats;
 mod page;

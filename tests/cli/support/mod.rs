@@ -1,5 +1,6 @@
 //! What the tests share: running the program, scratch folders and outside data.
 
+pub mod apk;
 #[cfg(unix)]
 pub mod browser;
 pub mod records;
