@@ -101,10 +101,17 @@ pub fn sentence(record: &Record) -> String {
                 unread.why
             );
         }
+        Reason::Nothing if record.verdict == Verdict::Benign && has_doubts(record) => {
+            ": its findings are not enough to flag it".to_owned()
+        }
         Reason::Nothing => String::new(),
     };
     let gap = if record.complete { "" } else { " Part of it could not be read." };
     format!("This {noun} {conclusion}{ground}.{gap}")
+}
+
+fn has_doubts(record: &Record) -> bool {
+    record.findings.iter().any(|finding| finding.suggests.is_flagged())
 }
 
 fn noun(record: &Record) -> &'static str {
