@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 
 use crate::context::{is_brand_domain, is_free_mail};
+use crate::features::mail::{is_mail_service, is_shortener};
 use crate::mail::domain::registrable;
 
 /// Hosts whose pages, files or redirects belong to many, told apart by the path. Subdomains count.
@@ -45,7 +46,12 @@ pub fn owner(host: &str) -> Owner {
     let is_bare = host.trim_start_matches("www.") == domain;
     if is_among(LANDLORDS) {
         if is_bare { Owner::Reputable } else { Owner::Stranger }
-    } else if is_among(SHARED) || is_free_mail(&domain) || psl::suffix_str(host) == Some(host) {
+    } else if is_among(SHARED)
+        || is_free_mail(&domain)
+        || is_shortener(&domain)
+        || is_mail_service(&domain)
+        || psl::suffix_str(host) == Some(host)
+    {
         Owner::Everyone
     } else if is_brand_domain(&domain) || is_among(BYSTANDERS) {
         Owner::Reputable

@@ -8,6 +8,7 @@ use crate::record::{Finding, ModelScore, Record, Strength, Summary, Thresholds, 
 
 /// Features quoted in a model's one-line reason.
 const QUOTED_FEATURES: usize = 3;
+const EVEN_ODDS: f64 = 0.5;
 
 /// The one thing that best accounts for a verdict.
 pub enum Reason<'a> {
@@ -47,6 +48,8 @@ fn strongest_evidence(record: &Record) -> Option<Reason<'_>> {
         .or_else(|| model(|model| model.score >= model.thresholds.malicious))
         .or_else(|| finding(Strength::Medium, false))
         .or_else(|| model(|model| model.score >= model.thresholds.suspicious))
+        // Opinions that fall short one by one can add up to a verdict.
+        .or_else(|| model(|model| model.score >= EVEN_ODDS))
         .or_else(|| finding(Strength::Weak, false))
         .or_else(|| model(|_| true))
 }

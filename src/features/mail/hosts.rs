@@ -142,7 +142,7 @@ pub(super) fn can_exist(host: &str) -> bool {
     host.contains('.') && is_spelt_well && (is_known || USUAL_SUFFIXES.contains(&top_level(host)))
 }
 
-pub(super) fn is_shortener(domain: &str) -> bool {
+pub(crate) fn is_shortener(domain: &str) -> bool {
     SHORTENERS.contains(&domain)
 }
 
@@ -160,7 +160,7 @@ pub(super) fn is_rented(host: &str) -> bool {
 }
 
 /// Services number their domains, as in `cmail20.com`, so the start of the label decides.
-pub(super) fn is_mail_service(domain: &str) -> bool {
+pub(crate) fn is_mail_service(domain: &str) -> bool {
     MAIL_SERVICES.iter().any(|service| domain.starts_with(service))
 }
 
