@@ -13,7 +13,7 @@ const LONGEST_SEPARATOR: usize = 400;
 enum Field {
     /// Written by mail servers and stores alone.
     Transport,
-    /// `From` with an address, or `Subject`.
+    /// Written by mail programs: `From` with an address, `Subject` or `MIME-Version`.
     Author,
     /// Common in mail, and also in HTTP or in a person's notes.
     Shared,
@@ -42,10 +42,10 @@ impl Field {
             | b"authentication-results"
             | b"x-mozilla-status"
             | b"x-gm-thrid" => Self::Transport,
-            b"subject" => Self::Author,
+            b"subject" | b"mime-version" => Self::Author,
             b"from" if value.contains(&b'@') => Self::Author,
             b"from" | b"to" | b"cc" | b"bcc" | b"date" | b"sender" | b"reply-to" | b"status"
-            | b"in-reply-to" | b"references" | b"mime-version" => Self::Shared,
+            | b"in-reply-to" | b"references" => Self::Shared,
             name if name.starts_with(b"content-") || name.starts_with(b"list-") => Self::Shared,
             [b'x', b'-', ..] => Self::Extension,
             _ => Self::Foreign,

@@ -125,8 +125,8 @@ impl<R: Read> Splitter<R> {
                     return Err(ContainerError::NoMessages);
                 }
                 Err(ContainerError::damaged("mbox", "it does not start with a message"))
-            } else if stored.trim_ascii().is_empty() {
-                Err(ContainerError::damaged("mbox", "a separator has no message after it"))
+            } else if is_last && stored.is_empty() {
+                Err(ContainerError::CutOff("mbox"))
             } else {
                 if extent.covers_separator {
                     let why =
@@ -281,4 +281,56 @@ fn restore(stored: Bytes, has_escapes: bool) -> Bytes {
     }
     restored.extend_from_slice(&message[copied..]);
     restored.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::ControlFlow;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Every decision that the splitter makes has a piece here.
+    const PIECES: [&str; 14] = [
+        "From - Mon Jan  5 09:00:00 2026\n",
+        "From sender@example.org\r\n",
+        "From \n",
+        "From here on\n",
+        ">From ",
+        "Fro",
+        "Subject: x\n",
+        "Content-Length: 44\n\n",
+        "Content-Length: 4200\n\n",
+        "Content-Type: multipart/mixed; boundary=b\n",
+        "\n",
+        "\r\n",
+        "\r",
+        "padding ",
+    ];
+
+    fn split(mailbox: &[u8], chunk: usize) -> Vec<String> {
+        let mut seen = Vec::new();
+        let outcome = Splitter::new(mailbox, chunk).run(&mut |child| {
+            let content = child.content.map(|content| io::read_to_string(content.into_reader()));
+            seen.push(format!("{:?} {content:?} {:?}", child.origin.offset, child.unread));
+            ControlFlow::Continue(())
+        });
+        seen.push(format!("{outcome:?}"));
+        seen
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..Default::default() })]
+
+        #[test]
+        fn the_buffer_size_changes_nothing(
+            runs in prop::collection::vec((0..PIECES.len(), prop_oneof![9 => Just(1), 1 => 1..600_usize]), 0..80),
+            chunk in prop_oneof![1..16_usize, 16..9000_usize],
+        ) {
+            let mailbox: String = runs.iter().map(|&(piece, count)| PIECES[piece].repeat(count)).collect();
+            prop_assert_eq!(split(mailbox.as_bytes(), chunk), split(mailbox.as_bytes(), mailbox.len() + 1));
+        }
+    }
 }

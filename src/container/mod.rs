@@ -166,6 +166,16 @@ pub fn is_document(kind: Kind, blob: &Blob) -> bool {
     }
 }
 
+/// Whether what starts like a mailbox is one message that was saved with its `From ` line.
+pub fn is_one_message(blob: &Blob) -> bool {
+    let mut count = 0;
+    let outcome = mbox::unpack(blob.reader(), &mut |_| {
+        count += 1;
+        if count > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    outcome.is_ok() && count == 1
+}
+
 /// A stored message, as MIME.
 #[derive(Debug, Clone)]
 pub struct Converted {

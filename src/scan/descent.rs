@@ -136,7 +136,17 @@ impl<'a> Descent<'a> {
         content: Content,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
-        let claims_zip = || identify::claimed_by_name(candidate.name) == Some(Kind::Zip);
+        let claims = |kind| identify::claimed_by_name(candidate.name) == Some(kind);
+        let kind = match (kind, &content) {
+            // A mailbox whose start is damaged still holds the messages after it.
+            (Kind::Message | Kind::Other, _) if claims(Kind::Mbox) => Kind::Mbox,
+            (Kind::Mbox, Content::Blob(blob))
+                if claims(Kind::Message) && container::is_one_message(blob) =>
+            {
+                Kind::Message
+            }
+            _ => kind,
+        };
         match kind {
             Kind::Message | Kind::Emlx | Kind::Tnef | Kind::Msg => {
                 let file =
@@ -168,7 +178,7 @@ impl<'a> Descent<'a> {
             Kind::Unsupported(name) => {
                 sink(candidate.unreadable(kind, format_args!("the {name} format is not supported")))
             }
-            Kind::Other if !claims_zip() => sink(candidate.unjudged(NOT_JUDGED)),
+            Kind::Other if !claims(Kind::Zip) => sink(candidate.unjudged(NOT_JUDGED)),
             // A zip is read from its end, so it may follow a DEX file or anything else.
             Kind::Zip | Kind::Dex | Kind::Other => match content.collect(SEEKABLE_SIZE) {
                 Ok(blob) => self.open_zip(candidate, kind, blob, sink),
@@ -221,7 +231,7 @@ impl<'a> Descent<'a> {
         let mut flow = Continue(());
         let mut holds_items = false;
         let mut visit = |child: Child| {
-            let (step, folder) = match child.is_message {
+            let (step, folder) = match matches!(kind, Kind::Mbox | Kind::Pst) {
                 true => (child.name.clone(), parent.place.origin.folder.clone()),
                 false => {
                     (steps.step(&child.name), Filing::of(Path::new(&child.name), false).folder)

@@ -1,10 +1,11 @@
 //! Outlook's `.msg`: one message in a compound file (MS-OXMSG).
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use cfb::{CompoundFile, Entry};
+use memchr::memmem;
 
 use super::item::{Attachment, Item, Properties, Tag, value_type};
 use crate::blob::Blob;
@@ -21,14 +22,17 @@ const ATTACHED_OBJECT: &str = "__substg1.0_3701000D";
 
 /// Whether a compound file is sound and holds something other than a message.
 pub fn is_document(blob: &Blob) -> bool {
-    CompoundFile::open(BufReader::new(blob.reader()))
-        .is_ok_and(|file| !file.exists(FIXED_PROPERTIES))
+    // A search for the name is far cheaper than opening the file, and settles it for a message.
+    let name: Vec<u8> = FIXED_PROPERTIES.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    blob.bytes().is_ok_and(|bytes| {
+        memmem::find(&bytes, &name).is_none() && CompoundFile::open(Cursor::new(bytes)).is_ok()
+    })
 }
 
 pub fn to_mime(bytes: &[u8]) -> Result<Converted, ContainerError> {
     let file = CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?;
     if !file.exists(FIXED_PROPERTIES) {
-        return Err(ContainerError::damaged("msg", "the compound file holds no message"));
+        return Err(ContainerError::Unsupported("a message inside an Office document".into()));
     }
     Ok(Reader { file, bytes_read: 0 }.message(Path::new("/"), 0)?.into_mime())
 }

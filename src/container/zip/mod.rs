@@ -121,12 +121,17 @@ fn lend<T>(
     passwords: &[String],
     consume: impl FnOnce(Result<Content, ContainerError>) -> T,
 ) -> T {
+    let method = entry.compression();
+    if !zip::SUPPORTED_COMPRESSION_METHODS.contains(&method) {
+        let variant = format!("this entry's compression method, {method},");
+        return consume(Err(ContainerError::Unsupported(variant)));
+    }
     if entry.encrypted() {
         return consume(unlock(blob, &entry.into(), passwords).map(Content::Blob));
     }
     let mut reader = blob.reader();
     match entry.with_reader(&mut reader, ZipReadOptions::new()) {
-        Ok(file) => match (file.compression(), file.data_start()) {
+        Ok(file) => match (method, file.data_start()) {
             (CompressionMethod::Stored, Some(start)) => {
                 let stored = blob.slice(start, file.compressed_size());
                 consume(stored.map(Content::Blob).map_err(|_| ContainerError::CutOff("zip")))
@@ -162,9 +167,6 @@ fn unlock(
 impl From<ZipError> for ContainerError {
     fn from(error: ZipError) -> Self {
         match error {
-            ZipError::CompressionMethodNotSupported(method) => {
-                Self::Unsupported(format!("zip compression method {method}"))
-            }
             ZipError::InvalidArchive(why) if why.contains("EOCD") => {
                 Self::damaged("zip", "it is cut off, or its directory is missing")
             }

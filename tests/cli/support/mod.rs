@@ -4,6 +4,7 @@ pub mod apk;
 #[cfg(unix)]
 pub mod browser;
 pub mod records;
+pub mod pack;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -66,6 +67,13 @@ impl Scratch {
         Run::of(cribble().current_dir(self.0.path()).args(args))
     }
 
+    /// Scans one file, in a folder of its own.
+    pub fn scan_file(name: &str, content: impl AsRef<[u8]>) -> Run {
+        let scratch = Self::new();
+        scratch.write(name, content);
+        scratch.scan(&[name])
+    }
+
     /// `cribble scan --format jsonl ARGS`
     pub fn scan(&self, args: &[&str]) -> Run {
         self.run(&[&["scan", "--format", "jsonl"], args].concat())
@@ -110,6 +118,20 @@ impl Run {
     pub fn item(&self, path: &str) -> Value {
         let item = self.items().into_iter().find(|item| item["path"] == path);
         item.unwrap_or_else(|| panic!("no record for {path} in {self:#?}"))
+    }
+
+    /// The subject of every message that was parsed, in order.
+    pub fn subjects(&self) -> Vec<String> {
+        let subject = |item: &Value| Some(item["message"]["subject"].as_str()?.to_owned());
+        self.items().iter().filter_map(subject).collect()
+    }
+
+    /// Asserts that the item at an address is incomplete, not benign, and names the cause.
+    #[track_caller]
+    pub fn assert_unread(&self, path: &str, cause: &str) {
+        let item = self.item(path);
+        assert!(item["unread"].to_string().contains(cause), "{item:#}");
+        assert!(item["complete"] == false && item["verdict"] != "benign", "{item:#}");
     }
 
     pub fn summary(&self) -> Value {

@@ -1,0 +1,175 @@
+//! `.msg`, PST and `winmail.dat`, and the RTF inside them.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::pack::carrying;
+use crate::support::{Run, Scratch, cribble, data, fixture};
+
+const SUBJECT: u32 = 0x0037_001E;
+const COMPRESSED_RTF: u32 = 0x1009_0102;
+
+fn stored(name: &str) -> Vec<u8> {
+    fs::read(fixture("mailboxes").join(name)).unwrap()
+}
+
+/// A `winmail.dat` with the given string or binary properties.
+fn tnef(properties: &[(u32, &[u8])]) -> Vec<u8> {
+    let mut list = (properties.len() as u32).to_le_bytes().to_vec();
+    for (tag, value) in properties {
+        list.extend([*tag, 1, value.len() as u32].into_iter().flat_map(u32::to_le_bytes));
+        list.extend_from_slice(value);
+        list.resize(list.len().next_multiple_of(4), 0);
+    }
+    let head = b"\x78\x9f\x3e\x22\x01\0\x01\x03\x90\x06\0";
+    [head, &(list.len() as u32).to_le_bytes()[..], &list, b"\0\0"].concat()
+}
+
+/// What `inspect` says of a message with these properties.
+fn inspect(properties: &[(u32, &[u8])]) -> Value {
+    let scratch = Scratch::new();
+    scratch.write("winmail.dat", tnef(properties));
+    scratch.run(&["inspect", "winmail.dat"]).lines().remove(0)
+}
+
+/// The RTF is compressed by another implementation than the one under test.
+fn inspect_rtf(rtf: &str) -> Value {
+    inspect(&[(COMPRESSED_RTF, &compressed_rtf::compress_rtf(rtf).unwrap())])
+}
+
+#[test]
+fn html_wrapped_in_rtf_keeps_its_link_targets() {
+    let facts = inspect_rtf(
+        r#"{\rtf1\ansi\ansicpg1251\fromhtml1{\fonttbl{\f0\fswiss Arial;}{\f1\fcharset134 SimSun;}}
+        {\*\htmltag84 <a href="https://real.example.net/?a=\{1\}">}\htmlrtf {\field{\*\fldinst
+        {HYPERLINK "https://rtf-only.example/"}}{\fldrslt \htmlrtf0 \'e4\'e0\htmlrtf }}\htmlrtf0
+        {\*\htmltag92 </a>} {\f1 \'d6\'d0} \u8364? \u-10179?\u-8704?}"#,
+    );
+    assert_eq!(facts["links"].as_array().unwrap().len(), 1, "{facts:#}");
+    assert_eq!(facts["links"][0]["host"], "real.example.net");
+    assert_eq!(facts["text"], "да 中 € 😀");
+}
+
+#[test]
+fn mail_written_as_rtf_keeps_its_link_targets() {
+    let facts = inspect_rtf(
+        r#"{\rtf1\ansi{\*\generator Editor}{\pict 00ff}1 <b> 2\par
+        {\field{\*\fldinst{HYPERLINK "https://real.example.net/"}}{\fldrslt Sign in}} now}"#,
+    );
+    assert_eq!(facts["links"][0]["url"], "https://real.example.net/");
+    assert_eq!(facts["links"][0]["text"], "sign in");
+    assert_eq!(facts["text"], "1 <b> 2 sign in now");
+}
+
+#[test]
+fn cut_off_rtf_is_reported() {
+    let rtf = compressed_rtf::compress_rtf(r"{\rtf1 The meeting moved to room 4.}").unwrap();
+    let run = Scratch::scan_file("w", tnef(&[(COMPRESSED_RTF, &rtf[..rtf.len() - 9])]));
+    run.assert_unread("w", "the RTF data is cut off");
+}
+
+#[test]
+fn a_property_cannot_write_a_header() {
+    let facts = inspect(&[(SUBJECT, b"Hello\r\nFrom: forged@example.org")]);
+    assert_eq!(facts["from"], Value::Null);
+    assert!(facts["subject"].as_str().unwrap().ends_with("From: forged@example.org"));
+}
+
+#[test]
+fn what_outlook_attaches_is_judged_on_its_own_headers() {
+    for (name, file) in [("winmail.dat", "tnef/4-report.tnef"), ("fw.msg", "msg/4-report.msg")] {
+        let run = Scratch::scan_file("m.eml", carrying(name, &stored(file)));
+        let lure = run.item(&format!("m.eml!{name}!reported.eml"));
+        assert_eq!(lure["message"]["sender"], "service@account-check.example");
+        assert_eq!([&lure["verdict"], &run.item("m.eml")["verdict"]], ["phishing"; 2]);
+    }
+}
+
+#[test]
+fn a_pst_gives_folders_and_leaves_out_contacts() {
+    let run = Scratch::scan_file("a.pst", stored("mail.pst"));
+    assert_eq!(run.items().iter().filter(|item| item["parent"] == "a.pst").count(), 4);
+    assert_eq!(run.item("a.pst!1")["origin"]["folder"], "Mailbox/Inbox");
+}
+
+#[test]
+fn a_newer_ost_is_named() {
+    let mut ost = stored("mail.pst");
+    ost[9..11].copy_from_slice(&[b'O', 36]);
+    Scratch::scan_file("a.ost", ost).assert_unread("a.ost", "OST variant of Outlook 2013");
+}
+
+#[test]
+fn damage_to_a_pst_costs_one_message_or_one_attachment() {
+    let damaged_at = |offset: usize| {
+        let mut pst = stored("mail.pst");
+        pst[offset] ^= 1;
+        Scratch::scan_file("a.pst", pst)
+    };
+    let (in_first_message, in_large_attachment) = (2200, 8000);
+    let run = damaged_at(in_first_message);
+    run.assert_unread("a.pst!1", "damaged PST: the checksum fails");
+    assert_eq!(run.summary()["incomplete"], 1);
+    let run = damaged_at(in_large_attachment);
+    run.assert_unread("a.pst!3", "an attachment");
+    assert_eq!(run.item("a.pst!3")["message"]["subject"], "Figures for März");
+}
+
+#[test]
+fn a_cut_off_file_is_never_complete() {
+    let scratch = Scratch::new();
+    let mut count = 0;
+    for name in ["mail.pst", "msg/3-figures.msg", "tnef/3-figures.tnef"] {
+        let whole = stored(name);
+        for len in (50..whole.len() - 600).step_by(211) {
+            scratch.write(&format!("in/{count}"), &whole[..len]);
+            count += 1;
+        }
+    }
+    let items = scratch.scan(&["in"]).items();
+    for path in (0..count).map(|number| format!("in/{number}")) {
+        assert!(items.iter().any(|item| item["path"] == path && item["complete"] == false), "{path}");
+    }
+}
+
+#[test]
+#[ignore = "needs CRIBBLE_DATA"]
+fn public_samples_give_what_other_readers_find() {
+    let expectations = fs::read_to_string(data("formats/expected.jsonl")).unwrap();
+    for line in expectations.lines() {
+        let mut expected: Value = serde_json::from_str(line).unwrap();
+        let file = expected["file"].as_str().unwrap().to_owned();
+        let run = Run::of(
+            cribble().current_dir(data("formats")).args(["scan", "--format", "jsonl", &file]),
+        );
+        if let Some(count) = expected["messages"].as_u64() {
+            let items = run.items().into_iter().filter(|item| item["parent"] == *file);
+            let mut subjects: Vec<_> =
+                items.map(|item| item["message"]["subject"].clone()).collect();
+            subjects.sort_by_key(|subject| subject.as_str().map(str::to_owned));
+            assert_eq!(subjects.len() as u64, count, "{file}");
+            assert!(expected.get("subjects").is_none_or(|all| *all == json!(subjects)), "{file}");
+            continue;
+        }
+        if file == "msg/S_MIME test message signed.msg" {
+            // The other reader stops at the wrapper around a signed message.
+            expected["attachments"] = json!([
+                "module_architecture.png",
+                "03-07-2005 errata SharnErrata.pdf",
+                "smime.p7s"
+            ]);
+        }
+        let message = run.item(&file)["message"].clone();
+        if let Some(subject) = expected.get("subject") {
+            assert_eq!(subject, message["subject"].as_str().unwrap_or_default(), "{file}");
+        }
+        let [found, wanted] =
+            [&message, &expected].map(|one| one["attachments"].as_array().unwrap());
+        assert_eq!(found.len(), wanted.len(), "{file}");
+        for (found, wanted) in found.iter().zip(wanted) {
+            assert!(wanted.is_null() || wanted == "" || found == wanted, "{file}: {found}");
+        }
+    }
+    assert_eq!(expectations.lines().count(), 52);
+}
