@@ -16,6 +16,7 @@ use std::path::Path;
 
 use bytes::Bytes;
 
+use self::outlook::msg::Extent;
 use crate::blob::Blob;
 use crate::identify::Kind;
 use crate::limits::{LimitExceeded, SEEKABLE_SIZE};
@@ -192,9 +193,17 @@ pub fn to_mime(kind: Kind, bytes: Bytes, path: Option<&Path>) -> Result<Converte
     match kind {
         Kind::Message => Ok(Converted { mime: bytes, unread: Vec::new() }),
         Kind::Emlx => Ok(apple::to_mime(&bytes, path)),
-        Kind::Msg => outlook::msg::to_mime(&bytes),
+        Kind::Msg => outlook::msg::to_mime(&bytes, Extent::Whole),
         Kind::Tnef => outlook::tnef::to_mime(bytes),
         _ => Err(ContainerError::Unsupported(format!("the {} format", kind.name()))),
+    }
+}
+
+/// Like [`to_mime`], for a caller that reads only the headers: the body may be left out.
+pub fn to_mime_headers(kind: Kind, bytes: Bytes) -> Result<Converted, ContainerError> {
+    match kind {
+        Kind::Msg => outlook::msg::to_mime(&bytes, Extent::Headers),
+        _ => to_mime(kind, bytes, None),
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn unpack(reader: impl Read, visit: &mut Visitor) -> Result<(), Conta
         ARCHIVE_ENTRIES.check(index as u64 + 1)?;
         let mut entry = entry.map_err(|error| match progress.has_failed.get() {
             true => ContainerError::Io(error),
-            false => ContainerError::damaged("tar", error),
+            false => ContainerError::damaged("tar", "an entry's header is malformed"),
         })?;
         let kind = entry.header().entry_type();
         let stored = if kind.is_gnu_sparse() { entry.header().entry_size()? } else { entry.size() };
@@ -35,8 +35,10 @@ pub(super) fn unpack(reader: impl Read, visit: &mut Visitor) -> Result<(), Conta
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
         let origin = Origin { offset: Some(entry.raw_file_position()), ..Origin::default() };
         // A sparse file expands without being compressed.
-        expanded = expanded.saturating_add(entry.size());
-        let content = check_expansion(data_end, expanded).map(|()| Content::Stream(&mut entry));
+        let content = check_expansion(data_end, expanded.saturating_add(entry.size())).map(|()| {
+            expanded += entry.size();
+            Content::Stream(&mut entry)
+        });
         if visit(Child::file(name, origin, content.map_err(Into::into))).is_break() {
             break;
         }

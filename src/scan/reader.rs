@@ -137,7 +137,7 @@ impl<'a> Mailboxes<'a> {
             },
             // The second reading reports whatever fails here.
             |(kind, stored, origin)| {
-                let mime = || container::to_mime(kind, stored.bytes().ok()?, None).ok();
+                let mime = || container::to_mime_headers(kind, stored.bytes().ok()?).ok();
                 guarded(|| Some(Sighting::of(&mime()?.mime, &origin))).ok().flatten()
             },
             |sighting| {

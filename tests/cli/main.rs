@@ -1,15 +1,15 @@
 //! Tests that drive the real program. They form one binary so that they link once.
 
 mod apk;
-mod evaluate;
-mod formats;
-mod page;
-mod report;
 mod archives;
+mod evaluate;
 mod exports;
+mod formats;
 mod identify;
 mod mbox;
 mod outlook;
+mod page;
+mod report;
 mod rules;
 mod scan;
 mod support;

@@ -129,7 +129,10 @@ fn a_cut_off_file_is_never_complete() {
     }
     let items = scratch.scan(&["in"]).items();
     for path in (0..count).map(|number| format!("in/{number}")) {
-        assert!(items.iter().any(|item| item["path"] == path && item["complete"] == false), "{path}");
+        assert!(
+            items.iter().any(|item| item["path"] == path && item["complete"] == false),
+            "{path}"
+        );
     }
 }
 

@@ -29,12 +29,19 @@ pub fn is_document(blob: &Blob) -> bool {
     })
 }
 
-pub fn to_mime(bytes: &[u8]) -> Result<Converted, ContainerError> {
+/// How much of a message is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Headers,
+    Whole,
+}
+
+pub fn to_mime(bytes: &[u8], extent: Extent) -> Result<Converted, ContainerError> {
     let file = CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?;
     if !file.exists(FIXED_PROPERTIES) {
         return Err(ContainerError::Unsupported("a message inside an Office document".into()));
     }
-    Ok(Reader { file, bytes_read: 0 }.message(Path::new("/"), 0)?.into_mime())
+    Ok(Reader { file, extent, bytes_read: 0 }.message(Path::new("/"), 0)?.into_mime())
 }
 
 fn damaged(error: io::Error) -> ContainerError {
@@ -43,6 +50,7 @@ fn damaged(error: io::Error) -> ContainerError {
 
 struct Reader<'a> {
     file: CompoundFile<Cursor<&'a [u8]>>,
+    extent: Extent,
     /// Streams can share sectors, so the size of the file does not bound their sum.
     bytes_read: u64,
 }
@@ -55,7 +63,7 @@ impl Reader<'_> {
         for storage in storages {
             if storage.name().starts_with("__recip") {
                 item.recipients.push(self.storage(storage.path(), 8)?.0);
-            } else if storage.name().starts_with("__attach") {
+            } else if storage.name().starts_with("__attach") && self.extent == Extent::Whole {
                 item.attach(self.attachment(storage.path(), depth));
             }
         }
@@ -107,6 +115,8 @@ impl Reader<'_> {
             } else if let Some(digits) = stream.name().strip_prefix(VALUE_PREFIX)
                 && let Some((tag, kind)) =
                     u64::from_str_radix(digits, 16).ok().and_then(Tag::with_type)
+                && (self.extent == Extent::Whole
+                    || !matches!(tag, Tag::Body | Tag::Html | Tag::CompressedRtf))
             {
                 properties.set(tag, kind, self.stream(&stream)?);
             }

@@ -68,13 +68,16 @@ struct Converter {
 pub(super) fn convert(mut rtf: &[u8]) -> Body {
     let mut converter = Converter::default();
     converter.group.fallback_len = 1;
-    while let Some(&byte) = rtf.split_off_first() {
-        match byte {
-            b'{' => converter.open_group(),
-            b'}' => converter.close_group(),
-            b'\\' => converter.control(&mut rtf),
-            b'\r' | b'\n' | 0 => {}
-            _ => converter.byte(byte),
+    while !rtf.is_empty() {
+        let is_syntax = |byte: &u8| matches!(byte, b'{' | b'}' | b'\\' | b'\r' | b'\n' | 0);
+        let (text, rest) = rtf.split_at(rtf.iter().position(is_syntax).unwrap_or(rtf.len()));
+        converter.text(text);
+        rtf = rest;
+        match rtf.split_off_first() {
+            Some(b'{') => converter.open_group(),
+            Some(b'}') => converter.close_group(),
+            Some(b'\\') => converter.control(&mut rtf),
+            _ => {}
         }
     }
     converter.flush();
@@ -139,12 +142,12 @@ impl Converter {
                     .split_off(..2)
                     .is_some_and(|two| hex::decode_to_slice(two, &mut byte).is_ok())
                 {
-                    self.byte(byte[0]);
+                    self.text(&byte);
                 }
             }
-            Some(&literal @ (b'\\' | b'{' | b'}')) => self.byte(literal),
+            Some(&literal @ (b'\\' | b'{' | b'}')) => self.text(&[literal]),
             Some(b'~') => self.character('\u{a0}'),
-            Some(b'_') => self.byte(b'-'),
+            Some(b'_') => self.text(b"-"),
             Some(b'\r' | b'\n') => self.line_break(),
             Some(b'*') => {
                 let next = rtf.trim_ascii_start();
@@ -213,11 +216,11 @@ impl Converter {
         }
     }
 
-    fn byte(&mut self, byte: u8) {
-        if self.fallback_left > 0 {
-            self.fallback_left -= 1;
-        } else if self.is_shown() {
-            self.bytes.push(byte);
+    fn text(&mut self, text: &[u8]) {
+        let skipped = self.fallback_left.min(text.len());
+        self.fallback_left -= skipped;
+        if self.is_shown() {
+            self.bytes.extend_from_slice(&text[skipped..]);
         }
     }
 

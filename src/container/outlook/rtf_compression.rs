@@ -35,6 +35,11 @@ pub(super) fn decompress(stored: &[u8]) -> (Vec<u8>, Option<ContainerError>) {
 fn expand(mut data: &[u8], out: &mut Vec<u8>) -> Result<bool, LimitExceeded> {
     while let Some(&flags) = data.split_off_first() {
         MESSAGE_SIZE.check(out.len() as u64)?;
+        if let (0, Some((literals, rest))) = (flags, data.split_first_chunk::<8>()) {
+            out.extend_from_slice(literals);
+            data = rest;
+            continue;
+        }
         for bit in 0..8 {
             if flags >> bit & 1 == 0 {
                 out.extend(data.split_off_first());

@@ -3,8 +3,8 @@
 pub mod apk;
 #[cfg(unix)]
 pub mod browser;
-pub mod records;
 pub mod pack;
+pub mod records;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
