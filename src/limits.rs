@@ -52,6 +52,9 @@ pub const NESTING: Limit = Limit { name: "nesting depth", most: 16 };
 pub const APP_SIZE: Limit = Limit { name: "app size", most: 4096 * MIB };
 /// The APKs of one app. A bundletool set for every device and language has a few hundred.
 pub const APP_SPLITS: Limit = Limit { name: "splits of one app", most: 1000 };
+/// The ZIP directory of an APK. An app's splits share this limit among them, as they do those on
+/// binary XML, the resource table and signatures.
+pub const DIRECTORY_SIZE: Limit = Limit { name: "ZIP directory size", most: 128 * MIB };
 /// All DEX files of one app, unpacked. They are held in memory while it is judged.
 pub const APP_CODE_SIZE: Limit = Limit { name: "code size", most: 512 * MIB };
 /// DEX files in one app.
@@ -60,7 +63,7 @@ pub const DEX_FILES: Limit = Limit { name: "DEX files", most: 256 };
 pub const API_REFERENCES: Limit = Limit { name: "API references", most: 64 * MIB };
 /// A manifest, or the other XML files that are read from one APK.
 pub const XML_SIZE: Limit = Limit { name: "binary XML size", most: 32 * MIB };
-/// Elements in one binary XML file. Android's own manifest has about a thousand.
+/// Elements in the manifests of one app. Android's own manifest has about a thousand.
 pub const XML_ELEMENTS: Limit = Limit { name: "binary XML elements", most: 50_000 };
 /// One `resources.arsc`.
 pub const RESOURCES_SIZE: Limit = Limit { name: "resource table size", most: 256 * MIB };

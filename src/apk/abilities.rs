@@ -13,6 +13,8 @@ const CAN_RETRIEVE_CONTENT: u32 = 0x0101_0385;
 const CAN_FILTER_KEYS: u32 = 0x0101_03d9;
 const CAN_PERFORM_GESTURES: u32 = 0x0101_050d;
 const TEXT_CHANGED_EVENT: u32 = 0x10;
+/// Settings files and abilities past this count are not looked at. Real apps have a handful.
+const MOST_SETTINGS: usize = 1024;
 
 /// Names such as `accessibility:gestures`, `admin:force-lock` and `nfc:A0000000031010`.
 pub(super) fn abilities(manifest: &Manifest, parts: &[Part]) -> BTreeSet<String> {
@@ -21,15 +23,21 @@ pub(super) fn abilities(manifest: &Manifest, parts: &[Part]) -> BTreeSet<String>
         guarded.flat_map(|component| component.settings.iter().copied()).collect();
     let mut abilities = BTreeSet::new();
     for part in parts {
-        let mut allowance = part.archive.allowance(limits::XML_SIZE);
-        let paths = ids.iter().filter_map(|&id| part.resources().resolve(id)?.into_text());
+        let mut allowance = part.allowance(limits::XML_SIZE);
+        let paths = ids
+            .iter()
+            .take(MOST_SETTINGS)
+            .filter_map(|&id| part.resources().resolve(id)?.into_text());
         for path in paths.collect::<BTreeSet<_>>() {
             let file =
                 part.archive.find(path).map(|entry| part.archive.extract(entry, &mut allowance));
             let Some(Ok(file)) = file else { continue };
-            let Ok(document) = Document::new(&file) else { continue };
+            let Ok(document) = Document::new(&file, &mut 0) else { continue };
             let mut in_policies = false;
             for element in document.elements().flatten() {
+                if abilities.len() >= MOST_SETTINGS {
+                    return abilities;
+                }
                 match (element.depth, element.name.as_str()) {
                     (0, "accessibility-service") => abilities.extend(accessibility(&element)),
                     (1, name) => in_policies = name == "uses-policies",

@@ -37,6 +37,7 @@ pub struct ApkFacts {
     pub(super) packer: Option<(&'static str, String)>,
     pub(super) absent_code: Option<String>,
     pub(super) derived: Derived,
+    manifest_elements: u64,
     api_refs: OnceLock<Vec<String>>,
     verified_signers: OnceLock<BTreeSet<String>>,
 }
@@ -46,7 +47,7 @@ pub struct ApkFacts {
 /// Only a base that cannot be opened is an error. Any other damage goes to [`ApkFacts::unread`].
 pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError> {
     limits::APP_SPLITS.check(splits.len() as u64)?;
-    let base = Part::open("", base)?;
+    let base = Part::open("", base, 1)?;
     if role(&base.archive) == ZipRole::AndroidAppBundle {
         return Err(ApkError::AndroidAppBundle);
     }
@@ -55,7 +56,7 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
     let mut search = Search::new();
     facts.add(base, &mut allowance, &mut search);
     for (name, blob) in splits {
-        match Part::open(name, blob) {
+        match Part::open(name, blob, splits.len()) {
             Ok(split) => facts.add(split, &mut allowance, &mut search),
             Err(error) => facts.unread.push(Unread::new(name, error)),
         }
@@ -92,7 +93,8 @@ impl ApkFacts {
     fn add(&mut self, part: Part, allowance: &mut Allowance, search: &mut Search) {
         audit::archive(&part.archive, &mut self.anomalies);
         let resolve = |id| part.resources().resolve(id);
-        let (manifest, unread) = part.manifest(&resolve, &mut self.anomalies);
+        let (manifest, unread) =
+            part.manifest(&resolve, &mut self.manifest_elements, &mut self.anomalies);
         if self.parts.is_empty() {
             self.manifest = manifest
         } else {

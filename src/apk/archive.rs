@@ -119,6 +119,7 @@ impl Archive {
 
         // Android reads as many records as the end record counts, whatever follows them.
         limits::ARCHIVE_ENTRIES.check(zip.entries_hint())?;
+        limits::DIRECTORY_SIZE.check(zip.eocd_offset().saturating_sub(zip.directory_offset()))?;
         let mut records = zip.entries(&mut buffer);
         let mut entries = Vec::new();
         for _ in 0..zip.entries_hint() {
@@ -159,6 +160,10 @@ impl Archive {
     pub fn under<'a>(&'a self, prefix: &[u8]) -> impl Iterator<Item = &'a Entry> + use<'a> {
         let rest = &self.entries[self.entries.partition_point(|entry| *entry.name < *prefix)..];
         rest[..rest.partition_point(|entry| entry.name.starts_with(prefix))].iter()
+    }
+
+    pub fn directory_size(&self) -> u64 {
+        self.end_record_offset.saturating_sub(self.directory_offset)
     }
 
     /// Whether a zip64 locator stands before the end record.
@@ -252,18 +257,24 @@ impl Archive {
         &self,
         entry: &Entry,
         inflater: &mut flate2::Decompress,
-    ) -> Option<[u8; N]> {
+        allowance: &mut Allowance,
+    ) -> Result<Option<[u8; N]>, ApkError> {
         /// Enough for a block's Huffman tables and its first symbols.
         const FIRST_BLOCK_BYTES: u64 = 512;
-        let stored = self.stored(entry).ok()?;
+        let wanted = if entry.method == DEFLATED { FIRST_BLOCK_BYTES } else { N as u64 };
+        let Some(input) = self.stored(entry).ok().and_then(|data| data.head(wanted).ok()) else {
+            return Ok(None);
+        };
         if entry.method != DEFLATED {
-            return stored.head(N as u64).ok()?.first_chunk().copied();
+            return Ok(input.first_chunk().copied());
         }
         let mut head = [0; N];
         inflater.reset(false);
-        let input = stored.head(FIRST_BLOCK_BYTES).ok()?;
-        inflater.decompress(&input, &mut head, flate2::FlushDecompress::None).ok()?;
-        Some(head)
+        let is_read = inflater.decompress(&input, &mut head, flate2::FlushDecompress::None).is_ok()
+            // Empty blocks can push the content back, so only then is the whole entry paid for.
+            && (inflater.total_out() == N as u64
+                || self.stream(entry, allowance)?.read_exact(&mut head).is_ok());
+        Ok(is_read.then_some(head))
     }
 }
 

@@ -10,6 +10,9 @@ use crate::blob::Blob;
 use crate::limits;
 use crate::record::Unread;
 
+/// While the base is not yet known, each APK gets a share of the limits that any real base fits.
+const MOST_SHARERS: usize = 16;
+
 /// What ties a split to its base.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SplitIdentity {
@@ -23,7 +26,12 @@ pub struct SplitIdentity {
 
 /// Reads just enough of an APK to tell which app it is a part of.
 pub fn split_identity(blob: &Blob) -> Option<SplitIdentity> {
-    let (manifest, _) = Part::open("", blob).ok()?.manifest(&|_| None, &mut Anomalies::default());
+    identity(blob, 1)
+}
+
+fn identity(blob: &Blob, sharers: usize) -> Option<SplitIdentity> {
+    let part = Part::open("", blob, sharers).ok()?;
+    let (manifest, _) = part.manifest(&|_| None, &mut 0, &mut Anomalies::default());
     Some(SplitIdentity {
         package: manifest.package?,
         version_code: manifest.version_code,
@@ -38,13 +46,14 @@ pub fn split_identity(blob: &Blob) -> Option<SplitIdentity> {
 pub fn read_bundle(blob: &Blob) -> Result<ApkFacts, ApkError> {
     limits::APP_SIZE.check(blob.len())?;
     let archive = Archive::open(blob)?;
-    limits::APP_SPLITS.check(apk_entries(&archive).count() as u64)?;
+    let count = apk_entries(&archive).count();
+    limits::APP_SPLITS.check(count as u64)?;
     let mut allowance = archive.allowance(limits::APP_SIZE);
     let (mut members, mut unread) = (Vec::new(), Vec::new());
     for entry in apk_entries(&archive) {
         let name = entry.display_name().into_owned();
         match archive.child(entry, &mut allowance) {
-            Ok(blob) => members.push((split_identity(&blob), (name, blob))),
+            Ok(blob) => members.push((identity(&blob, count.min(MOST_SHARERS)), (name, blob))),
             Err(error) => unread.push(Unread::new(name, error)),
         }
     }

@@ -66,13 +66,9 @@ impl Search {
             if known.contains(&std::ptr::from_ref(entry)) {
                 continue;
             }
-            let Some(head) = archive.peek::<8>(entry, &mut self.inflater) else { continue };
-            if !is_dex(&head) && !head.starts_with(LOCAL_MAGIC) {
-                continue;
-            }
-            let name = format!("{prefix}{}", entry.display_name());
-            if let Err(error) = self.entry(archive, entry, &name, is_dex(&head), depth) {
-                self.unread.push(Unread::new(name, &error));
+            let name = || format!("{prefix}{}", entry.display_name());
+            if let Err(error) = self.entry(archive, entry, &name, depth) {
+                self.unread.push(Unread::new(name(), &error));
                 if matches!(error, ApkError::Limit(_) | ApkError::Overlap(_)) {
                     return;
                 }
@@ -84,14 +80,17 @@ impl Search {
         &mut self,
         archive: &Archive,
         entry: &Entry,
-        name: &str,
-        is_dex: bool,
+        name: &dyn Fn() -> String,
         depth: usize,
     ) -> Result<(), ApkError> {
+        let head = archive.peek::<8>(entry, &mut self.inflater, &mut self.allowance)?;
+        let Some(head) = head.filter(|head| is_dex(head) || head.starts_with(LOCAL_MAGIC)) else {
+            return Ok(());
+        };
         limits::CARRIED_FILES.check((self.found.len() + self.unread.len()) as u64 + 1)?;
         let blob = archive.child(entry, &mut self.allowance)?;
-        if is_dex {
-            self.found.push((name.into(), Payload::Dex, blob));
+        if is_dex(&head) {
+            self.found.push((name(), Payload::Dex, blob));
             return Ok(());
         }
         // What only starts like an archive is data that Android could not load either.
@@ -99,9 +98,9 @@ impl Search {
         self.entries_seen += inner.entries.len() as u64;
         limits::ARCHIVE_ENTRIES.check(self.entries_seen)?;
         if super::role::is_installable(&inner) {
-            self.found.push((name.into(), Payload::Apk, blob));
+            self.found.push((name(), Payload::Apk, blob));
         } else if depth < MOST_DEPTH {
-            self.archive(&inner, &format!("{name}/"), &HashSet::default(), depth + 1);
+            self.archive(&inner, &(name() + "/"), &HashSet::default(), depth + 1);
         }
         Ok(())
     }

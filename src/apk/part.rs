@@ -10,7 +10,7 @@ use super::resources::{Document, Table, Value};
 use super::signing::Signatures;
 use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY, audit};
 use crate::blob::Blob;
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::record::Unread;
 
 #[derive(Debug)]
@@ -19,15 +19,25 @@ pub(super) struct Part {
     pub name: String,
     pub archive: Archive,
     pub signatures: Signatures,
+    /// How many APKs share each limit with this one.
+    sharers: u64,
     resources: OnceLock<Table>,
 }
 
 impl Part {
-    pub fn open(name: &str, blob: &Blob) -> Result<Self, ApkError> {
+    /// Opens one of `sharers` APKs that together stay within the limits of one, so that a thousand
+    /// splits cannot cost a thousand times the memory.
+    pub fn open(name: &str, blob: &Blob, sharers: usize) -> Result<Self, ApkError> {
         limits::APP_SIZE.check(blob.len())?;
-        let archive = Archive::open(blob)?;
-        let signatures = Signatures::read(&archive);
-        Ok(Self { name: name.into(), archive, signatures, resources: OnceLock::new() })
+        let (archive, sharers) = (Archive::open(blob)?, sharers as u64);
+        share(limits::DIRECTORY_SIZE, sharers).check(archive.directory_size())?;
+        let signatures = Signatures::read(&archive, share(limits::SIGNATURE_SIZE, sharers));
+        Ok(Self { name: name.into(), archive, signatures, sharers, resources: OnceLock::new() })
+    }
+
+    /// An allowance for this part's share of a limit.
+    pub fn allowance(&self, limit: Limit) -> Allowance {
+        self.archive.allowance(share(limit, self.sharers))
     }
 
     /// How an entry of this part is named within the whole app.
@@ -38,7 +48,7 @@ impl Part {
     /// The resource table, unpacked on first use. A missing or broken one costs only its values.
     pub fn resources(&self) -> &Table {
         self.resources.get_or_init(|| {
-            let mut allowance = self.archive.allowance(limits::RESOURCES_SIZE);
+            let mut allowance = self.allowance(limits::RESOURCES_SIZE);
             let entry = self.archive.find(RESOURCES_ENTRY);
             let file = entry.and_then(|entry| self.archive.extract(entry, &mut allowance).ok());
             file.map(|file| Table::new(&file)).unwrap_or_default()
@@ -49,6 +59,7 @@ impl Part {
     pub fn manifest(
         &self,
         resolve: &dyn Fn(u32) -> Option<Value>,
+        elements_seen: &mut u64,
         anomalies: &mut Anomalies,
     ) -> (Manifest, Option<Unread>) {
         let unread =
@@ -58,9 +69,8 @@ impl Part {
         };
         let mut manifest = Manifest::default();
         let mut read = || {
-            let file =
-                self.archive.extract(entry, &mut self.archive.allowance(limits::XML_SIZE))?;
-            let document = Document::new(&file)?;
+            let file = self.archive.extract(entry, &mut self.allowance(limits::XML_SIZE))?;
+            let document = Document::new(&file, elements_seen)?;
             let mut reader = manifest::Reader::new(resolve, anomalies);
             let outcome = reader.read(&document);
             manifest = reader.manifest;
@@ -109,4 +119,8 @@ impl Part {
         }
         unread
     }
+}
+
+fn share(limit: Limit, sharers: u64) -> Limit {
+    Limit { most: limit.most / sharers, ..limit }
 }

@@ -30,8 +30,8 @@ pub(in crate::apk) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Finds the string pool and checks that every node can be reached.
-    pub fn new(file: &'a Bytes) -> Result<Self, ApkError> {
+    /// Finds the string pool and adds the elements to a count that is limited.
+    pub fn new(file: &'a Bytes, elements_seen: &mut u64) -> Result<Self, ApkError> {
         let root = Chunk::first(file).ok_or(ApkError::damaged("binary XML header", 0))?;
         let (mut strings, mut ids) = (None, &[][..]);
         for chunk in root.children().take_while(|chunk| !NODE_KINDS.contains(&chunk.kind)) {
@@ -43,7 +43,8 @@ impl<'a> Document<'a> {
         }
         let strings = strings.ok_or(ApkError::damaged("string pool", root.header_size))?;
         let elements = root.children().filter(|chunk| chunk.kind == START_ELEMENT);
-        limits::XML_ELEMENTS.check(elements.count() as u64)?;
+        *elements_seen += elements.count() as u64;
+        limits::XML_ELEMENTS.check(*elements_seen)?;
         Ok(Self { root, strings, ids })
     }
 

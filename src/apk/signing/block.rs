@@ -12,7 +12,7 @@ use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::archive::Archive;
 use crate::apk::little_endian::LittleEndian;
 use crate::blob::Blob;
-use crate::limits;
+use crate::limits::Limit;
 
 const MAGIC: &[u8] = b"APK Sig Block 42";
 const FOOTER_BYTES: u64 = 24;
@@ -29,11 +29,11 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn find(archive: &Archive) -> Option<Self> {
+    pub fn find(archive: &Archive, limit: Limit) -> Option<Self> {
         let end = archive.directory_offset;
         let footer = archive.blob.read(end.checked_sub(FOOTER_BYTES)?, FOOTER_BYTES).ok()?;
         let size = footer.u64_at(0).filter(|_| footer.ends_with(MAGIC))?;
-        limits::SIGNATURE_SIZE.check(size).ok()?;
+        limit.check(size).ok()?;
         let offset = end.checked_sub(size + 8)?;
         let block = archive.blob.read(offset, (size + 8).checked_sub(FOOTER_BYTES)?).ok()?;
         let mut pairs = block.get(8..).filter(|_| block.u64_at(0) == Some(size))?;

@@ -10,7 +10,7 @@ use super::asn1::{CONTEXT_0, INTEGER, Value};
 use super::certificate::{Certificate, name_text};
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::archive::{Archive, Entry};
-use crate::limits;
+use crate::limits::{self, Limit};
 
 const MESSAGE_DIGEST_OID: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x04";
 const SET_TAG: &[u8] = &[0x31];
@@ -30,8 +30,8 @@ pub(super) struct SignatureFile {
 }
 
 impl SignatureFile {
-    pub fn find_all(archive: &Archive) -> Vec<Self> {
-        let mut allowance = archive.allowance(limits::SIGNATURE_SIZE);
+    pub fn find_all(archive: &Archive, limit: Limit) -> Vec<Self> {
+        let mut allowance = archive.allowance(limit);
         let files = archive.under(b"META-INF/").filter_map(|entry| {
             let stem = [".RSA", ".DSA", ".EC"]
                 .iter()

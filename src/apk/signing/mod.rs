@@ -14,6 +14,7 @@ use self::block::Block;
 use self::certificate::Certificate;
 use self::jar::SignatureFile;
 use super::archive::Archive;
+use crate::limits::Limit;
 
 /// Android accepts ten signers for each scheme.
 const MOST_SIGNERS: usize = 10;
@@ -70,8 +71,8 @@ pub(super) struct Signatures {
 }
 
 impl Signatures {
-    pub fn read(archive: &Archive) -> Self {
-        Self { block: Block::find(archive), files: SignatureFile::find_all(archive) }
+    pub fn read(archive: &Archive, limit: Limit) -> Self {
+        Self { block: Block::find(archive, limit), files: SignatureFile::find_all(archive, limit) }
     }
 
     /// The signers that are claimed, in the order of their hashes.

@@ -102,3 +102,22 @@ fn a_carried_bomb_is_refused_before_it_is_unpacked() {
     (bomb.method, bomb.declared_size) = (8, Some(3 << 30));
     assert_unread(&scan(zip.build()), "limit on expansion of carried files");
 }
+
+#[test]
+fn empty_deflate_blocks_do_not_hide_carried_code() {
+    let mut zip = App::named("notes").zip();
+    let entry = zip.add("assets/data", dex::compile("class a.B"));
+    (entry.method, entry.empty_blocks) = (8, 150);
+    assert_eq!(super::inspect(zip.build())["carried"][0], "assets/data");
+}
+
+#[test]
+fn splits_share_the_limits_of_one_apk() {
+    let manifest =
+        format!(r#"<manifest package="a.b" split="s">{}</manifest>"#, "<a/>".repeat(30_000));
+    let split = ("split.apk".to_owned(), Blob::from(App::new(&manifest, "").build()));
+    let base = Blob::from(App::named("notes").build());
+    let unread = |count| apk::read(&base, &vec![split.clone(); count]).unwrap().unread;
+    assert_eq!(unread(1), []);
+    assert!(unread(2)[0].why.contains("limit on binary XML elements"));
+}

@@ -18,6 +18,8 @@ pub struct Entry {
     pub local_method: Option<u16>,
     pub local_name: Option<Vec<u8>>,
     pub local_extra: Vec<u8>,
+    /// Empty blocks before the deflated data.
+    pub empty_blocks: usize,
     pub declared_size: Option<usize>,
     /// More directory records for this same data.
     pub aliases: Vec<String>,
@@ -58,7 +60,7 @@ impl Zip {
     pub fn build(&self) -> Vec<u8> {
         let (mut file, mut directory, mut count) = (self.prefix.clone(), Vec::new(), 0);
         for entry in &self.entries {
-            let stored = if entry.method == 8 { deflate(&entry.data) } else { entry.data.clone() };
+            let stored = if entry.method == 8 { deflate(entry) } else { entry.data.clone() };
             let size = entry.declared_size.unwrap_or(entry.data.len());
             let mut sizes = Vec::new();
             sizes.u32(crc32fast::hash(&entry.data)).u32(stored.len()).u32(size);
@@ -99,8 +101,9 @@ impl Zip {
     }
 }
 
-fn deflate(data: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(data).unwrap();
+fn deflate(entry: &Entry) -> Vec<u8> {
+    let start = b"\0\0\0\xff\xff".repeat(entry.empty_blocks);
+    let mut encoder = flate2::write::DeflateEncoder::new(start, flate2::Compression::fast());
+    encoder.write_all(&entry.data).unwrap();
     encoder.finish().unwrap()
 }
