@@ -24,8 +24,12 @@ use crate::record::{ModelScore, Thresholds};
 use crate::{learn, limits};
 use file::{Parts, damaged};
 
-const EMBEDDED_APK: &[&[u8]] = &[];
 const EMBEDDED_MAIL: &[&[u8]] = &[include_bytes!("../../models/mail.model")];
+const EMBEDDED_APK: &[&[u8]] = &[
+    include_bytes!("../../models/apk-manifest-stack.model"),
+    include_bytes!("../../models/apk-manifest-cil.model"),
+    include_bytes!("../../models/apk-code.model"),
+];
 
 /// A trained model with its card.
 #[derive(Debug, Clone)]
@@ -38,6 +42,7 @@ pub struct Model {
 
 /// What a model has learnt. New variants go last: the order is part of the file format.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a scan holds a few models and moves none")]
 pub enum Body {
     /// It scores rows that have these columns, and nothing that the scanner reads.
     Table {

@@ -51,6 +51,8 @@ struct Table {
     name: String,
     path: PathBuf,
     years: Option<String>,
+    /// What each of its classes weighs in training. The default is 1.
+    weight: Option<f64>,
     /// The column whose rows stay in one part. Without it, equal rows do.
     group: Option<String>,
     /// The share of the apps that set the thresholds, and the share that is only measured.
@@ -63,6 +65,7 @@ struct Table {
 /// The rows of one table, by part.
 #[derive(Default)]
 struct Parts {
+    weight: f64,
     train: Vec<usize>,
     threshold: Vec<usize>,
     test: Vec<usize>,
@@ -153,7 +156,7 @@ impl AppRecipe {
     fn deal(&self, pool: &FeatureTable, table: &Table, data: &Path) -> Parts {
         let source = data.join(&table.path).display().to_string();
         let is_call: Vec<bool> = pool.names.iter().map(|name| name.contains(";->")).collect();
-        let mut parts = Parts::default();
+        let mut parts = Parts { weight: table.weight.unwrap_or(1.0), ..Parts::default() };
         for (row, example) in
             pool.examples.iter().enumerate().filter(|(_, example)| example.source == source)
         {
@@ -173,7 +176,7 @@ impl AppRecipe {
         parts
     }
 
-    /// Repeated rows count once and each class of each source weighs the same, so that no
+    /// Repeated rows count once and a source's weight does not depend on its size, so that no
     /// collector's habits and no repackaged family prevails.
     fn fit<'a>(
         &self,
@@ -188,7 +191,7 @@ impl AppRecipe {
                 of_class.map(|&row| (row_lot(pool, row, "sample"), row)).collect();
             let count = distinct.len().min(self.most_rows.unwrap_or(usize::MAX));
             rows.extend(distinct.into_values().take(count));
-            weights.resize(rows.len(), 1.0 / count as f64);
+            weights.resize(rows.len(), parts.weight / count as f64);
         }
         let fitted = self.pipeline.fit(&pool.rows(&rows)?.with_weights(weights)?, fitting)?.model;
 

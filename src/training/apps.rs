@@ -20,9 +20,10 @@ enum Found {
     App {
         package: Option<String>,
         features: Vec<AppFeature>,
+        is_complete: bool,
     },
-    /// An item that could not be read in full, and why. Its gaps would be learnt as facts.
-    Unread(String),
+    /// Why nothing of the item could be read.
+    Unreadable(String),
     Other,
 }
 
@@ -34,13 +35,15 @@ pub fn read(
 ) -> Result<FeatureTable, TrainingError> {
     let mut columns = HashMap::<AppFeature, u32>::default();
     let (mut rows, mut examples, mut notes) = (Vec::<Vec<u32>>::new(), Vec::new(), Vec::new());
+    let mut partly_read = 0;
     let paths =
         benign.iter().map(|path| (path, false)).chain(malicious.iter().map(|path| (path, true)));
     for (path, positive) in paths {
         let (apps_before, notes_before) = (rows.len(), notes.len());
         let _ = scan::read_items(&[path].into_iter().collect(), options, found, |found| {
             match found {
-                Found::App { package, features } => {
+                Found::App { package, features, is_complete } => {
+                    partly_read += usize::from(!is_complete);
                     let column = |feature| {
                         let next = columns.len() as u32;
                         *columns.entry(feature).or_insert(next)
@@ -53,7 +56,7 @@ pub fn read(
                         date: None,
                     });
                 }
-                Found::Unread(note) => notes.push(note),
+                Found::Unreadable(note) => notes.push(note),
                 Found::Other => {}
             }
             ControlFlow::Continue(())
@@ -62,6 +65,12 @@ pub fn read(
             let cause = notes.get(notes_before).map_or(String::new(), |note| format!("; {note}"));
             return Err(unusable(path, format!("holds no app to learn from{cause}")));
         }
+    }
+
+    if partly_read > 0 {
+        notes.push(format!(
+            "{partly_read} of the apps could be read only in part, and are learnt as a scan sees them"
+        ));
     }
 
     // Selection breaks ties by position, and of equally good features a permission reads best.
@@ -84,15 +93,14 @@ fn found(item: &Item) -> Found {
     match (&item.facts, item.unread.first()) {
         // What an app carries, such as an advertising library's DEX, does not share its label.
         _ if item.place.is_carried => Found::Other,
-        (ItemFacts::Message(_), _) => Found::Other,
-        (_, Some(unread)) => Found::Unread(format!(
-            "{} is left out: {}: {}",
-            item.place.address, unread.what, unread.why
-        )),
-        (ItemFacts::App(app), None) => Found::App {
+        (ItemFacts::App(app), unread) => Found::App {
             package: app.manifest.package.clone(),
             features: AppFeature::permissions(app).chain(AppFeature::calls(app)).collect(),
+            is_complete: unread.is_none(),
         },
-        (ItemFacts::Unreadable, None) => Found::Other,
+        (ItemFacts::Unreadable, Some(unread)) => {
+            Found::Unreadable(format!("{} is left out: {}", item.place.address, unread.why))
+        }
+        _ => Found::Other,
     }
 }

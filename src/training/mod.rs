@@ -71,6 +71,9 @@ pub enum TrainingError {
     /// The items do not allow the pipeline or the split.
     #[error(transparent)]
     Learn(#[from] LearnError),
+    /// Too little remains once some items are left out to set the thresholds.
+    #[error("{0}, once items are left out to set the model's thresholds")]
+    TooFewToLeaveOut(LearnError),
     /// A recipe, or a path that should hold items, could not be used.
     #[error("{}: {cause}", path.display())]
     Input {

@@ -69,7 +69,13 @@ pub fn from_left_out(
             | LearnError::TooFewMinorityRows { .. },
         )) => score_folds(corpus, SplitBy::Stratified, &validation),
         other => other,
-    }?;
+    }
+    .map_err(|error| match error {
+        TrainingError::Learn(cause @ LearnError::TooFewMinorityRows { .. }) => {
+            TrainingError::TooFewToLeaveOut(cause)
+        }
+        other => other,
+    })?;
     let mut thresholds = left_out.thresholds(FALSE_ALARMS);
     // Too few benign items cannot show a rate of 1%, so the model's own even odds count as well.
     if (left_out.benign() as f64) * FALSE_ALARMS.suspicious < 1.0 {

@@ -172,15 +172,3 @@ fn on_record_scale(model: &ModelScore) -> f64 {
         low + (high - low) * (model.score - from) / (to - from)
     })
 }
-
-/// Raises a score by the findings against an item: a strong one condemns, and each medium one
-/// takes a step towards that.
-fn with_findings(score: f64, findings: &[Finding]) -> f64 {
-    let against = findings.iter().filter(|finding| finding.suggests != Verdict::Benign);
-    let doubt = |finding: &Finding| match finding.strength {
-        Strength::Weak => 0.0,
-        Strength::Medium => 0.3,
-        Strength::Strong => 0.8,
-    };
-    against.fold(score, |score, finding| score + (1.0 - score) * doubt(finding))
-}

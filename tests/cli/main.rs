@@ -1,6 +1,7 @@
 //! Tests that drive the real program. They form one binary so that they link once.
 
 mod apk;
+mod apk_models;
 mod archives;
 mod evaluate;
 mod exports;
@@ -13,3 +14,4 @@ mod report;
 mod rules;
 mod scan;
 mod support;
+mod train;

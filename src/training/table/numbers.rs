@@ -33,6 +33,11 @@ impl DecimalMark {
     }
 
     fn number(self, cell: &str) -> Option<f32> {
+        if let Ok(plain) = cell.parse::<f32>()
+            && (self == Self::Point || !cell.contains('.'))
+        {
+            return plain.is_finite().then_some(plain);
+        }
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let cell = cell.replace('\u{2212}', "-");
         let (whole, fraction) = cell.split_once(mark).unwrap_or((&cell, ""));
