@@ -12,6 +12,9 @@ use super::standing::Standing;
 use crate::limits::CONTEXT_ENTRIES;
 use crate::mail::Outcome;
 
+/// Stands for the writer of all mail that is filed as sent, whichever address it bears.
+pub(super) const FILED_AS_SENT: Key = 0;
+
 /// What a mailbox says about the people in it. The default is no mailbox at all.
 #[derive(Debug, Default)]
 pub struct Context {
@@ -94,11 +97,14 @@ impl Context {
         if !sighting.is_bulk {
             self.add_name(sender, 1);
         }
-        if sighting.route == Route::Sent {
+        let writer = if sighting.route == Route::Sent {
             self.sent_from.insert(sender.address);
-        }
+            FILED_AS_SENT
+        } else {
+            sender.address
+        };
         if let Some(outgoing) = sighting.outgoing {
-            self.add_outgoing(sender.address, outgoing);
+            self.add_outgoing(writer, outgoing);
         }
     }
 

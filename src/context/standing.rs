@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::identity::{Identity, Key, key};
 use super::lookalike::Lookalikes;
-use super::mailbox::{Context, Deed};
+use super::mailbox::{Context, Deed, FILED_AS_SENT};
 use crate::mail::{MailFacts, Outcome};
 
 /// In a smaller mailbox nearly every sender is new, which says nothing.
@@ -70,7 +70,9 @@ impl Standing {
         let owners = owners(context);
         let mut deeds = HashMap::<Deed, u32>::default();
         for ((writer, deed), count) in &context.written {
-            if owners.contains(writer) {
+            // Where sent mail is filed as such, the owner's address on other mail proves nothing.
+            if *writer == FILED_AS_SENT || (context.sent_from.is_empty() && owners.contains(writer))
+            {
                 *deeds.entry(*deed).or_default() += count;
             }
         }

@@ -65,7 +65,8 @@ pub struct MailFacts {
     pub attachments: Vec<Attachment>,
     /// Damage that was worked around.
     pub repairs: Vec<&'static str>,
-    /// What could not be read.
+    /// What could not be read. `inspect` lists it with the item.
+    #[serde(skip)]
     pub unread: Vec<Unread>,
 }
 

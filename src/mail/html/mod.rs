@@ -3,6 +3,7 @@
 mod style;
 mod tokens;
 
+use encoding_rs::UTF_8;
 use foldhash::HashSet;
 
 use self::style::Style;
@@ -39,6 +40,15 @@ pub(super) fn read(html: &str, links: &mut Links) -> Page {
     tokens::read(html, &mut reader);
     reader.end_run();
     Page { text: String::from_utf8(reader.text).unwrap_or_default(), ..reader.page }
+}
+
+/// Preview text is padded with hundreds of blanks, which hide nothing and so do not count.
+fn printed_characters(text: &[u8]) -> usize {
+    if text.is_ascii() {
+        return text.iter().filter(|&&byte| byte > b' ').count();
+    }
+    let characters = str::from_utf8(text).unwrap_or_default().chars();
+    characters.filter(|&it| !it.is_whitespace() && !is_invisible(it)).count()
 }
 
 /// The elements that are told apart. One that is not listed is `Unknown`, and inline.
@@ -144,10 +154,10 @@ impl Reader<'_> {
 
     /// Ends a stretch of text that lies wholly inside or wholly outside a link.
     fn end_run(&mut self) {
-        let run = str::from_utf8(&self.text[self.run_start..]).unwrap_or_default();
+        let run = UTF_8.decode_without_bom_handling(&self.text[self.run_start..]).0;
         match self.target.take() {
-            Some(target) => self.links.add(&target, run),
-            None => self.links.add_bare(run),
+            Some(target) => self.links.add(&target, &run),
+            None => self.links.add_bare(&run),
         }
         self.run_start = self.text.len();
     }
@@ -239,12 +249,7 @@ impl Sink for Reader<'_> {
                     self.text.push(b' ');
                 }
             }
-            _ if self.style().hides_text() => {
-                let characters = str::from_utf8(text).unwrap_or_default().chars();
-                // Preview text is padded with hundreds of blanks, which hide nothing.
-                self.page.hidden_chars +=
-                    characters.filter(|&it| !it.is_whitespace() && !is_invisible(it)).count();
-            }
+            _ if self.style().hides_text() => self.page.hidden_chars += printed_characters(text),
             _ => self.text.extend_from_slice(text),
         }
     }
