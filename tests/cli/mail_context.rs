@@ -39,7 +39,10 @@ fn messages() -> Vec<String> {
         incoming("namesake", "\"GARDENER, Head\" <gardener@elsewhere.example>"),
         delivered("pass", written("look-alike", "accounts@nursrey.example", OWNER, fraud)),
         delivered("fail", written("forged", GARDENER, OWNER, "Hello")),
-        format!("Received: from relay.example\n{}", written("unverified", GARDENER, OWNER, "Hello")),
+        format!(
+            "Received: from relay.example\n{}",
+            written("unverified", GARDENER, OWNER, "Hello")
+        ),
         // A forger writes "from the owner" to an accomplice, with a blind copy to the mailbox.
         delivered("none", written("planted", OWNER, "friend@accomplice.example", "Hello")),
         incoming("accomplice", "friend@accomplice.example"),
@@ -110,12 +113,17 @@ fn sent_mail_names_the_owner_by_its_folder_or_its_label() {
         scratch.write(&format!("maildir/cur/{number}:2,S"), message);
     }
     // Gmail labels as sent whatever bears the owner's address, forged or not.
-    let labelled = [sent, delivered("none", planted)].map(|it| format!("X-Gmail-Labels: Sent\n{it}"));
+    let labelled =
+        [sent, delivered("none", planted)].map(|it| format!("X-Gmail-Labels: Sent\n{it}"));
     scratch.write("takeout.mbox", mbox(labelled.iter().chain(&inbox)));
 
     for path in ["maildir", "takeout.mbox"] {
         let records = by_subject(&scratch, path);
-        assert_eq!(records["known"]["message"]["context"], json!(["known correspondent"]), "{path}");
+        assert_eq!(
+            records["known"]["message"]["context"],
+            json!(["known correspondent"]),
+            "{path}"
+        );
         assert_eq!(records["unknown"]["message"]["context"], Value::Null, "{path}");
     }
 }

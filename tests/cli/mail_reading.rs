@@ -81,11 +81,13 @@ fn only_the_receivers_authentication_results_count() {
         json!({"spf": "fail", "dkim": "neutral", "dmarc": "fail", "sender": "fail"})
     );
     let sender = |above: &str, below: &str| {
-        let text = format!("{above}From: desk@example.org\n{below}Subject: x\nTo: a@example.org\n\nx\n");
+        let text =
+            format!("{above}From: desk@example.org\n{below}Subject: x\nTo: a@example.org\n\nx\n");
         facts(text)["authentication"]["sender"].take()
     };
     let header = |server, result| format!("Authentication-Results: {server}; {result}\n");
-    let (aligned, other) = ("dkim=pass header.d=mail.example.org", "spf=pass smtp.mailfrom=example.net");
+    let (aligned, other) =
+        ("dkim=pass header.d=mail.example.org", "spf=pass smtp.mailfrom=example.net");
     assert_eq!(sender(&header("mx", aligned), ""), "pass");
     assert_eq!(sender(&header("mx", other), ""), "neutral");
     assert_eq!(sender(&(header("mx", other) + &header("mx", aligned)), ""), "pass");
@@ -140,8 +142,10 @@ fn line_ends_change_nothing() {
         let entry = entry.unwrap();
         let text = fs::read_to_string(entry.path()).unwrap();
         let mut ends = ["\n", "\r\n"].into_iter().cycle();
-        let mixed: String =
-            text.split_inclusive('\n').map(|line| line.replace('\n', ends.next().unwrap())).collect();
+        let mixed: String = text
+            .split_inclusive('\n')
+            .map(|line| line.replace('\n', ends.next().unwrap()))
+            .collect();
         let forms = [text.replace('\n', "\r\n"), text.replace('\n', "\r"), mixed, text];
         for (number, form) in forms.iter().enumerate() {
             scratch.write(&format!("all/{}.{number}.eml", entry.file_name().display()), form);
@@ -160,7 +164,10 @@ fn line_ends_change_nothing() {
 #[test]
 fn links_are_unwrapped_and_their_hosts_read_as_a_browser_would() {
     let cases = [
-        ("https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fa.example%2F&d=1", "a.example"),
+        (
+            "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fa.example%2F&d=1",
+            "a.example",
+        ),
         ("https://urldefense.proofpoint.com/v2/url?u=https-3A__b-2Db.example_x&d=1", "b-b.example"),
         ("https://urldefense.com/v3/__https://c.example/x__;!!token$", "c.example"),
         ("https://www.google.co.uk/url?q=https://www.google.com/amp/s/d.example/x", "d.example"),
@@ -180,7 +187,8 @@ fn links_are_unwrapped_and_their_hosts_read_as_a_browser_would() {
 
 #[test]
 fn html_takes_the_place_of_its_plain_alternative_but_not_of_its_links() {
-    let body = "--b\n\nplain https://example.net/\n--b\nContent-Type: text/html\n\n<b>rich</b>\n--b--";
+    let body =
+        "--b\n\nplain https://example.net/\n--b\nContent-Type: text/html\n\n<b>rich</b>\n--b--";
     let facts = facts(typed("multipart/alternative; boundary=b", body));
     assert_eq!(facts["text"], "notice rich");
     assert_eq!(column(&facts["links"], "host"), ["example.net"]);
@@ -222,13 +230,20 @@ fn what_cannot_be_read_is_never_benign() {
 fn padding_hides_no_link() {
     const LINK: &str = "https://example.net/last";
     let html = |padding: String| typed("text/html", &format!("{padding}<a href={LINK}>x</a>"));
-    let nested: String =
-        (0..9_000).map(|n| format!("--{n}\nContent-Type: multipart/mixed; boundary={}\n\n", n + 1)).collect();
+    let nested: String = (0..9_000)
+        .map(|n| format!("--{n}\nContent-Type: multipart/mixed; boundary={}\n\n", n + 1))
+        .collect();
     let padded = [
         html("<div>".repeat(200_000) + &"</span>".repeat(200_000)),
         html(format!("<p {}>", "a=b ".repeat(300_000))),
-        html(format!("<style>{}</style>", ".a,".repeat(200_000) + &"{display:none}".repeat(50_000))),
-        typed("multipart/mixed; boundary=0", &format!("{nested}--9000\n\n{}{LINK}", "--x\n".repeat(300_000))),
+        html(format!(
+            "<style>{}</style>",
+            ".a,".repeat(200_000) + &"{display:none}".repeat(50_000)
+        )),
+        typed(
+            "multipart/mixed; boundary=0",
+            &format!("{nested}--9000\n\n{}{LINK}", "--x\n".repeat(300_000)),
+        ),
         message("Padding", &format!("{} {LINK}", "http://a](".repeat(200_000))),
         message(&"=?a?q?".repeat(100_000), LINK),
         format!("Cc: \"{}\n{}", "\\\",".repeat(200_000), message("Padding", LINK)),

@@ -64,7 +64,11 @@ fn lure(target: &str, text: &str) -> String {
 fn false_senders() {
     let page = lure("https://elsewhere.example/", "Sign in");
     assert_found([
-        ("brand-impersonation", Some("phishing"), mail("PayPal Support <a@x.example>", "pass", &page)),
+        (
+            "brand-impersonation",
+            Some("phishing"),
+            mail("PayPal Support <a@x.example>", "pass", &page),
+        ),
         ("brand-in-name", None, mail("\"P.a.y.P.a.I\" <a@x.example>", "pass", "Hello")),
         ("brand-in-name", None, mail("Micrоsoft <a@x.onmicrosoft.com>", "pass", "Hello")),
         ("address-in-name", None, mail("\"it@example.org\" <a@x.example>", "pass", &page)),
@@ -139,12 +143,18 @@ fn honest_mail_trips_nothing_weighty() {
     let sources = zipped(&[("a/README", b"x"), ("a/index.js", b"x"), ("a/build.bat", b"x")]);
     let report = format!("<html><script>new Blob([atob('')])</script>{}", "<p>A result".repeat(50));
     let honest = [
-        shop("Your order has been charged to PayPal and sent by DHL. To cancel, call 202-555-0100."),
+        shop(
+            "Your order has been charged to PayPal and sent by DHL. To cancel, call 202-555-0100.",
+        ),
         shop("Please verify your email to finish signing up."),
         shop(&format!("<div style='display:none'>Sale{}</div>", "&zwnj;&nbsp;".repeat(900))),
         mail("PayPal <service@paypal.de>", "pass", &lure("https://www.paypal.com/", "paypal.com")),
         mail("Chase Keeper <keeper@zoo.example>", "pass", "Lunch?"),
-        mail("Finance <desk@finance.example>", "pass", "<a href='http://10.0.0.5/'>Payment failed</a>"),
+        mail(
+            "Finance <desk@finance.example>",
+            "pass",
+            "<a href='http://10.0.0.5/'>Payment failed</a>",
+        ),
         format!("List-Post: <mailto:l@lists.example>\n{}", mail("a@x.example", "fail", "A patch")),
         mail("[removed]", "none", "Hello"),
         with_file("sources.zip", sources),
@@ -155,7 +165,10 @@ fn honest_mail_trips_nothing_weighty() {
     for message in honest {
         let record = scan(&message);
         let mut findings = record["findings"].as_array().unwrap().iter();
-        assert!(findings.all(|it| it["strength"] == "weak" || it["suggests"] == "benign"), "{record:#}");
+        assert!(
+            findings.all(|it| it["strength"] == "weak" || it["suggests"] == "benign"),
+            "{record:#}"
+        );
     }
 }
 
