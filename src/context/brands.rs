@@ -107,14 +107,17 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The brand that a normalised display name claims to be, and does not merely mention.
-pub(super) fn claimed_by(name: &str) -> Option<&'static Brand> {
+pub(super) fn claimed_by(name: &str, domain: &str) -> Option<&'static Brand> {
     let words: Vec<_> = words(name).take(16).collect();
     let (brand, place) = BRANDS.named_in(&words)?;
     let others = words[..place.start].iter().chain(&words[place.end..]);
     let is_number = |word: &str| word.contains(|character: char| character.is_ascii_digit());
-    let own_words =
-        others.filter(|it| it.len() > 2 && !is_number(it) && !is_service_word(it)).count();
-    (own_words <= usize::from(!brand.is_ambiguous) && !words.contains(&"via")).then_some(brand)
+    let mut own_words = others.filter(|it| it.len() > 2 && !is_number(it) && !is_service_word(it));
+    // One more word may be a product's name, unless it is the sender's: then that is a partner.
+    let is_claim = own_words.next().is_none_or(|word| {
+        !brand.is_ambiguous && *word != lookalike::split(domain).0 && own_words.next().is_none()
+    });
+    (is_claim && !words.contains(&"via")).then_some(brand)
 }
 
 /// The first brand that a short normalised text names beyond doubt.

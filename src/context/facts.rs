@@ -75,6 +75,9 @@ pub struct InMailbox<'a> {
     claims: Claims,
     hosts: Vec<Host<'a>>,
     subject: OnceCell<String>,
+    /// Many rules ask for these.
+    shape: OnceCell<Vec<&'static str>>,
+    sender_kinds: OnceCell<Vec<&'static str>>,
 }
 
 impl<'a> InMailbox<'a> {
@@ -85,7 +88,15 @@ impl<'a> InMailbox<'a> {
         // Services put their users' names on their own notices.
         relation.borrows_name &=
             claims.brand.is_none() || facts.authentication.sender == Outcome::Fail;
-        Self { facts, relation, claims, hosts: links::hosts(facts), subject: OnceCell::new() }
+        Self {
+            facts,
+            relation,
+            claims,
+            hosts: links::hosts(facts),
+            subject: OnceCell::new(),
+            shape: OnceCell::new(),
+            sender_kinds: OnceCell::new(),
+        }
     }
 
     /// What the mailbox says about the sender, for the message's record.
@@ -248,12 +259,14 @@ impl Facts for InMailbox<'_> {
         match key {
             MailFact::Text => each([&facts.text], visit),
             MailFact::Subject => each([self.subject()], visit),
-            MailFact::Shape => each(self.shape(), visit),
+            MailFact::Shape => each(self.shape.get_or_init(|| self.shape().collect()), visit),
             MailFact::Salt => each(self.salt(), visit),
             MailFact::Sender => each(facts.from.iter().flat_map(|from| &from.address), visit),
             MailFact::SenderName => each([&claims.name], visit),
             MailFact::SenderHost => each(sender_host(), visit),
-            MailFact::SenderKind => each(self.sender_kinds(), visit),
+            MailFact::SenderKind => {
+                each(self.sender_kinds.get_or_init(|| self.sender_kinds().collect()), visit);
+            }
             MailFact::Authentication => each(self.authentication(), visit),
             MailFact::ReplyTo => each(self.reply_elsewhere().map(|it| it.0), visit),
             MailFact::ReplyToFreeMail => {

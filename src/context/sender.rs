@@ -32,7 +32,7 @@ impl Claims {
         let domain = from.domain.as_deref().unwrap_or(host);
 
         claims.brand = brands::sending_from(domain);
-        claims.false_brand = brands::claimed_by(&claims.name).filter(|brand| {
+        claims.false_brand = brands::claimed_by(&claims.name, domain).filter(|brand| {
             // A brand's lesser domains get the benefit of the doubt, unless they fail to prove it.
             let is_doubted =
                 matches!(facts.authentication.sender, Outcome::Neutral | Outcome::Fail);

@@ -76,9 +76,11 @@ impl Sighting {
         let from = headers.addresses(Field::From).next();
         let authentication = Authentication::of(&headers, from.as_ref()).sender;
         let route = route(&headers, origin, authentication);
-        let recipients: Vec<_> = headers.recipients().take(RECIPIENTS_KEPT).collect();
-
         let delivered_to = headers.addresses(Field::DeliveredTo).next();
+        let mut recipients = Vec::new();
+        if delivered_to.is_none() || route != Route::Delivered {
+            recipients.extend(headers.recipients().take(RECIPIENTS_KEPT));
+        }
         let addressees = delivered_to.as_ref().map_or(&recipients[..], std::slice::from_ref);
         Self {
             sender: from.as_ref().and_then(Identity::of),

@@ -32,9 +32,11 @@ pub struct Authentication {
     pub dkim: Outcome,
     /// DMARC.
     pub dmarc: Outcome,
-    /// Whether the `From` domain sent the message: by DMARC, by an SPF or DKIM pass for that very
-    /// domain, or by Microsoft's `compauth`. A pass shows who sent it, not that it is honest.
+    /// Whether the `From` domain sent the message: by DMARC, or by an SPF or DKIM pass for that very
+    /// domain. A pass shows who sent it, not that it is honest.
     pub sender: Outcome,
+    /// Microsoft's `compauth`, which also weighs what DMARC does not see.
+    pub composite: Outcome,
 }
 
 impl Authentication {
@@ -58,8 +60,12 @@ impl Authentication {
                 break;
             }
         }
-        if found.dmarc == Outcome::Fail {
-            found.sender = Outcome::Fail;
+        // A gateway that rewrites links breaks DMARC. Microsoft says so when it trusts that gateway.
+        match (found.dmarc, found.composite) {
+            (Outcome::Fail, Outcome::Pass) => found.sender = Outcome::Unknown,
+            (Outcome::Fail, _) => found.sender = Outcome::Fail,
+            (_, Outcome::Fail) => found.sender = found.sender.max(Outcome::Fail),
+            _ => {}
         }
         found
     }
@@ -76,7 +82,7 @@ impl Authentication {
             "spf" => (&mut self.spf, &["smtp.mailfrom"]),
             "dkim" => (&mut self.dkim, &["header.d", "header.i"]),
             "dmarc" => (&mut self.dmarc, &["header.from"]),
-            "compauth" if outcome == Outcome::Fail => (&mut self.sender, &[]),
+            "compauth" => (&mut self.composite, &[]),
             _ => return,
         };
         *slot = outcome.max(*slot);

@@ -33,6 +33,13 @@ pub(super) fn unwrap(host: &str, tail: &str) -> Option<Unwrapped> {
             proofpoint(tail).map(added)
         }
         "secure-web.cisco.com" => Some(added(decode(tail.rsplit('/').next()?))),
+        // These two keep the target on their own servers, and name only its domain.
+        _ if host.ends_with(".mimecast.com") || host.ends_with(".mimecastprotect.com") => {
+            Some(added(format!("https://{}", parameter(tail, "domain")?)))
+        }
+        _ if host.ends_with(".protection.sophos.com") => {
+            Some(added(format!("https://{}", parameter(tail, "d")?)))
+        }
         "bing.com" if tail.starts_with("/ck/a") => {
             let encoded = parameter(tail, "u")?.replace('-', "+").replace('_', "/");
             let target = encoding::base64(encoded.strip_prefix("a1")?.as_bytes()).bytes;

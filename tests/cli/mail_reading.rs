@@ -78,7 +78,7 @@ fn attachment_names_are_read_in_every_form() {
 fn only_the_receivers_authentication_results_count() {
     assert_eq!(
         quirk("authentication-microsoft")["authentication"],
-        json!({"spf": "fail", "dkim": "neutral", "dmarc": "fail", "sender": "fail"})
+        json!({"spf": "fail", "dkim": "neutral", "dmarc": "fail", "composite": "fail", "sender": "fail"})
     );
     let sender = |above: &str, below: &str| {
         let text =
@@ -92,6 +92,7 @@ fn only_the_receivers_authentication_results_count() {
     assert_eq!(sender(&header("mx", other), ""), "neutral");
     assert_eq!(sender(&(header("mx", other) + &header("mx", aligned)), ""), "pass");
     assert_eq!(sender(&(header("mx", other) + &header("forger", aligned)), ""), "neutral");
+    assert_eq!(sender(&header("mx", "dmarc=fail; compauth=pass reason=130"), ""), "unknown");
     assert_eq!(sender("", &header("mx", aligned)), "unknown");
 }
 
@@ -171,6 +172,7 @@ fn links_are_unwrapped_and_their_hosts_read_as_a_browser_would() {
         ("https://urldefense.proofpoint.com/v2/url?u=https-3A__b-2Db.example_x&d=1", "b-b.example"),
         ("https://urldefense.com/v3/__https://c.example/x__;!!token$", "c.example"),
         ("https://www.google.co.uk/url?q=https://www.google.com/amp/s/d.example/x", "d.example"),
+        ("https://protect-eu.mimecast.com/s/token?domain=g.example", "g.example"),
         ("https://google.example/url?q=https://example.org/", "google.example"),
         ("https://example.org@E.example:8080/", "e.example"),
         ("https://f.example\\@example.org/", "f.example"),

@@ -129,7 +129,7 @@ fn frauds_in_words() {
     assert_found([
         ("callback-lure", None, from_stranger(callback)),
         ("advance-fee", None, format!("Reply-To: example@gmail.com\n{fortune}")),
-        ("paste-and-run", Some("phishing"), from_stranger("To verify, press Win+R and Ctrl+V.")),
+        ("paste-and-run", Some("phishing"), from_stranger("Captcha: press Win+R and Ctrl+V.")),
         ("salted-text", None, from_stranger(&"pa&#8203;ss&#8203;word ".repeat(5))),
         ("hidden-filler", None, from_stranger(&format!("<p hidden>{}", "filler ".repeat(300)))),
     ]);
@@ -149,6 +149,7 @@ fn honest_mail_trips_nothing_weighty() {
         shop("Please verify your email to finish signing up."),
         shop(&format!("<div style='display:none'>Sale{}</div>", "&zwnj;&nbsp;".repeat(900))),
         mail("PayPal <service@paypal.de>", "pass", &lure("https://www.paypal.com/", "paypal.com")),
+        mail("Intuit Mailchimp <desk@mailchimp.com>", "pass", "Hello"),
         mail("Chase Keeper <keeper@zoo.example>", "pass", "Lunch?"),
         mail(
             "Finance <desk@finance.example>",
