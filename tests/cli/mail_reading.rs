@@ -248,8 +248,8 @@ fn padding_hides_no_link() {
         ),
         message("Padding", &format!("{} {LINK}", "http://a](".repeat(200_000))),
         message(&"=?a?q?".repeat(100_000), LINK),
-        format!("Cc: \"{}\n{}", "\\\",".repeat(200_000), message("Padding", LINK)),
-        message("Padding", LINK).replacen("To:", &("X-Pad: x\n".repeat(300_000) + "To:"), 1),
+        message(&format!("Padding\nCc: \"{}", "\\\",".repeat(200_000)), LINK),
+        message("Padding", LINK).replacen("Date:", &("X-Pad: x\n".repeat(300_000) + "Date:"), 1),
     ];
     for (number, message) in padded.iter().enumerate() {
         assert!(column(&facts(message)["links"], "url").contains(&LINK), "input {number}");

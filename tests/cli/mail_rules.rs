@@ -146,7 +146,7 @@ fn honest_mail_trips_nothing_weighty() {
         shop(
             "Your order has been charged to PayPal and sent by DHL. To cancel, call 202-555-0100.",
         ),
-        shop("Please verify your email to finish signing up."),
+        shop("Please verify your account to finish signing up."),
         shop(&format!("<div style='display:none'>Sale{}</div>", "&zwnj;&nbsp;".repeat(900))),
         mail("PayPal <service@paypal.de>", "pass", &lure("https://www.paypal.com/", "paypal.com")),
         mail("Intuit Mailchimp <desk@mailchimp.com>", "pass", "Hello"),
