@@ -30,6 +30,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .with_context(|| format!("{name}: no such command; `cribble --help` lists them"))?,
         None => &program,
     };
-    Man::new(command.clone()).render(&mut io::stdout().lock())?;
+    let source = concat!("cribble ", env!("CARGO_PKG_VERSION"));
+    Man::new(command.clone()).source(source).render(&mut io::stdout().lock())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,8 +6,6 @@ use std::collections::BTreeSet;
 
 use crate::record::{Finding, ModelScore, Record, Strength, Summary, Thresholds, Unread, Verdict};
 
-/// Features quoted in a model's one-line reason.
-const QUOTED_FEATURES: usize = 3;
 const EVEN_ODDS: f64 = 0.5;
 
 /// The one thing that best accounts for a verdict.
@@ -64,16 +62,20 @@ pub fn main_reason(record: &Record) -> String {
     match Reason::of(record) {
         Reason::Finding(finding) => finding.title.clone(),
         Reason::Model(model) => {
-            let opinion =
-                format!("The {} model scores it {}", model.name, model_score(model.score));
-            match &model.reasons[..model.reasons.len().min(QUOTED_FEATURES)] {
-                [] => opinion,
-                features => format!("{opinion} ({})", features.join(", ")),
+            let (name, score) = (&model.name, model_score(model.score));
+            match model.reasons.first() {
+                Some(feature) => format!("{} ({name} model, {score})", capitalised(feature)),
+                None => format!("The {name} model scores it {score}"),
             }
         }
         Reason::Unread(unread) => not_read(unread),
         Reason::Nothing => String::new(),
     }
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The verdict and its ground in a sentence.
@@ -228,7 +230,7 @@ pub fn caveats(summary: &Summary) -> Vec<String> {
     }
     if summary.skipped > 0 {
         let files = count(summary.skipped, "file");
-        caveats.push(format!("Skipped {files} of a kind that Cribble does not judge."));
+        caveats.push(format!("Skipped {files} (neither app nor mail)."));
     }
     caveats
 }

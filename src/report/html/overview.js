@@ -1,7 +1,7 @@
 // The top of the page: totals, the chart of scores, and what was not read.
 
 const SCORE_BINS = 20;
-const CAUSES_LISTED = 3;
+const CAUSES_LISTED = 2;
 
 function tally(values) {
   const counts = new Map();
@@ -66,8 +66,8 @@ function showGaps(items, summary, onShow) {
       "ul.causes",
       commonest.map(([why, count]) => element("li", element("b", grouped(count)), element("span", why))),
     ),
-    incomplete.length > 0 && button("button.plain", onShow, "List them →"),
   );
+  if (incomplete.length > 0) byId("gaps").append(button("button.plain", onShow, "List them →"));
   byId("gaps").append(lines);
   byId("gaps").classList.toggle("partial", summary.partial);
 }
