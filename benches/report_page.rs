@@ -24,44 +24,46 @@ fn main() {
     let folder = tempfile::tempdir().unwrap();
     let (saved, page) = (folder.path().join("scan.jsonl"), folder.path().join("report.html"));
     save_records(&saved);
-    timed("write the page", || {
-        let mut report = Command::new(CRIBBLE);
-        report.args(["report", "--fail-on=none", "--output"]).arg(&page).arg(&saved);
-        report.status().unwrap();
-        format!("{} MB", page.metadata().unwrap().len() / 1_000_000)
-    });
+    let start = Instant::now();
+    let mut report = Command::new(CRIBBLE);
+    report.args(["report", "--fail-on=none", "--output"]).arg(&page).arg(&saved);
+    assert!(report.status().unwrap().success());
+    let megabytes = page.metadata().unwrap().len() / 1_000_000;
+    println!("wrote {megabytes} MB in {} ms", start.elapsed().as_millis());
 
     let mut browser = Browser::start();
-    let shown = |browser: &mut Browser| {
-        browser.await_paint();
-        browser.evaluate("document.getElementById('count').value").to_string()
-    };
-    timed("open it", || {
-        browser.open(&page);
-        shown(&mut browser)
-    });
-    for query in ["e", "account", "sender4242@", "no such words"] {
-        timed(&format!("search for {query:?}"), || {
-            browser.search(query);
-            shown(&mut browser)
-        });
+    browser.call("Performance.enable", json!({}));
+    println!("{:30} {:>8} {:>8}  listed", "", "wall ms", "CPU ms");
+    timed(&mut browser, "open the page", |browser| browser.open(&page));
+    for query in ["e", "password", "sender4242@", "no such words"] {
+        timed(&mut browser, &format!("search for {query:?}"), |browser| browser.search(query));
     }
     for (action, control) in [
         ("clear the search", "#reset"),
         ("group by campaign", "#grouped"),
         ("filter by verdict", ".tile.phishing"),
     ] {
-        timed(action, || {
+        timed(&mut browser, action, |browser| {
             browser.evaluate(&format!("document.querySelector('{control}').click()"));
-            shown(&mut browser)
         });
     }
 }
 
-fn timed(action: &str, run: impl FnOnce() -> String) {
-    let start = Instant::now();
-    let outcome = run();
-    println!("{action:30} {:6} ms  {outcome}", start.elapsed().as_millis());
+/// Times an action up to the next paint.
+fn timed(browser: &mut Browser, action: &str, run: impl FnOnce(&mut Browser)) {
+    let (cpu_before, start) = (cpu_seconds(browser), Instant::now());
+    run(browser);
+    browser.await_paint();
+    let (wall, cpu) = (start.elapsed().as_millis(), (cpu_seconds(browser) - cpu_before) * 1000.0);
+    let listed = browser.evaluate("document.getElementById('count').value");
+    println!("{action:30} {wall:8} {cpu:8.0}  {}", listed.as_str().unwrap());
+}
+
+/// The CPU time of the process that runs the page, over all its threads.
+fn cpu_seconds(browser: &mut Browser) -> f64 {
+    let reply = browser.call("Performance.getMetrics", json!({}));
+    let mut metrics = reply["metrics"].as_array().unwrap().iter();
+    metrics.find(|metric| metric["name"] == "ProcessTime").unwrap()["value"].as_f64().unwrap()
 }
 
 fn save_records(path: &Path) {
