@@ -85,7 +85,7 @@ fn save_records(path: &Path) {
         message["date"] =
             json!(jiff::Timestamp::from_second(number as i64 * 9000).unwrap().to_string());
         message["campaign"] = json!(format!("{:012x}", number % 20_000));
-        for link in message["links"].as_array_mut().into_iter().flatten() {
+        for link in message.get_mut("links").and_then(Value::as_array_mut).into_iter().flatten() {
             *link = json!(format!("{}?id={hash}", link.as_str().unwrap()));
         }
         writeln!(out, "{record}").unwrap();

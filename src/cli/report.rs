@@ -13,6 +13,9 @@ use super::options::protect_inputs;
 use super::output::{OutputArgs, Report};
 use super::warn;
 
+/// A file that is damaged throughout must not flood the terminal.
+const GAPS_NAMED: u64 = 10;
+
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -45,6 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Result<()> {
     let name = || path.display().to_string();
     let mut saved = SavedScan::new(open(path).with_context(name)?);
+    let mut gaps = 0;
     while let Some(next) = saved.read().with_context(name)? {
         match next {
             Saved::Item(record) => {
@@ -53,10 +57,16 @@ fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Res
             }
             Saved::Summary(part) => summary.skipped = summary.skipped.saturating_add(part.skipped),
             Saved::Gap(gap) => {
-                warn(format_args!("{}: {gap}", name()));
+                gaps += 1;
+                if gaps <= GAPS_NAMED {
+                    warn(format_args!("{}: {gap}", name()));
+                }
                 summary.interrupted = true;
             }
         }
+    }
+    if gaps > GAPS_NAMED {
+        warn(format_args!("{}: {gaps} faults in all", name()));
     }
     Ok(())
 }

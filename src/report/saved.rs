@@ -31,7 +31,7 @@ pub enum Gap {
     #[error("its last line ({0}) is cut off and was left out")]
     CutLine(u64),
     /// This line is neither a record nor a summary.
-    #[error("line {0} is damaged and was left out: {1}")]
+    #[error("line {} is damaged and was left out: {}", .0, within_line(.1))]
     DamagedLine(u64, serde_json::Error),
     /// A summary disagrees with the records before it.
     #[error("its summary counts {stated} items, but it holds {held}")]
@@ -58,6 +58,11 @@ pub enum SavedError {
     /// Reading failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// The parser sees one line at a time, so its own line number would mislead.
+fn within_line(error: &serde_json::Error) -> String {
+    error.to_string().replace(" at line 1 column ", " at column ")
 }
 
 #[derive(Deserialize)]

@@ -92,7 +92,7 @@ pub fn sentence(record: &Record) -> String {
         Verdict::Malware => "looks like malware",
     };
     let ground = match Reason::of(record) {
-        Reason::Finding(finding) => format!(", mainly for this finding: “{}”", finding.title),
+        Reason::Finding(finding) => format!(", mainly for the finding “{}”", finding.title),
         Reason::Model(model) => {
             format!(
                 ", mainly because the {} model scores it {}",

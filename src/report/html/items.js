@@ -37,7 +37,11 @@ class Item {
   }
 
   get name() {
-    return this.title || (this.kind === "message" ? "(no subject)" : this.steps.at(-1));
+    return this.title || (this.kind === "message" ? "(no subject)" : this.fileName);
+  }
+
+  get fileName() {
+    return this.steps.at(-1).split(/[\\/]/).findLast(Boolean) ?? this.address;
   }
 
   get groupKind() {
