@@ -176,8 +176,7 @@ impl AppRecipe {
         parts
     }
 
-    /// Repeated rows count once and a source's weight does not depend on its size, so that no
-    /// collector's habits and no repackaged family prevails.
+    /// A source's weight does not depend on its size, so that no collector's habits prevail.
     fn fit<'a>(
         &self,
         pool: &FeatureTable,
@@ -187,11 +186,10 @@ impl AppRecipe {
         let (mut rows, mut weights) = (Vec::new(), Vec::new());
         for (parts, class) in tables.clone().flat_map(|parts| [(parts, false), (parts, true)]) {
             let of_class = parts.train.iter().filter(|&&row| pool.examples[row].positive == class);
-            let distinct: BTreeMap<u64, usize> =
-                of_class.map(|&row| (row_lot(pool, row, "sample"), row)).collect();
-            let count = distinct.len().min(self.most_rows.unwrap_or(usize::MAX));
-            rows.extend(distinct.into_values().take(count));
-            weights.resize(rows.len(), parts.weight / count as f64);
+            let sample = sample(pool, of_class, self.most_rows.unwrap_or(usize::MAX));
+            let total: f64 = sample.iter().map(|(_, weight)| weight).sum();
+            rows.extend(sample.iter().map(|(row, _)| row));
+            weights.extend(sample.iter().map(|(_, weight)| parts.weight * weight / total));
         }
         let fitted = self.pipeline.fit(&pool.rows(&rows)?.with_weights(weights)?, fitting)?.model;
 
@@ -246,6 +244,25 @@ impl Parts {
     fn all(&self) -> Vec<usize> {
         [&self.train[..], &self.threshold, &self.test].concat()
     }
+}
+
+/// Up to `most` of the distinct rows, with weights. A row weighs the fourth root of its copies: a
+/// common kind of app counts for more than a rare one, but no repackaged family prevails.
+fn sample<'a>(
+    pool: &FeatureTable,
+    rows: impl Iterator<Item = &'a usize>,
+    most: usize,
+) -> Vec<(usize, f64)> {
+    let mut copies = BTreeMap::<u64, (usize, f64)>::new();
+    for &row in rows {
+        copies.entry(row_lot(pool, row, "sample")).or_insert((row, 0.0)).1 += 1.0;
+    }
+    let mut drawn: Vec<_> = copies
+        .into_iter()
+        .map(|(lot, (row, copies))| (lot as f64, row, copies.sqrt().sqrt()))
+        .collect();
+    drawn.sort_by(|a, b| (a.0 / a.2).total_cmp(&(b.0 / b.2)));
+    drawn.into_iter().take(most).map(|(_, row, weight)| (row, weight)).collect()
 }
 
 fn score(pool: &FeatureTable, fitted: &learn::Model, rows: &[usize]) -> Scored {
