@@ -14,6 +14,14 @@ impl MailFacts {
         Some(jiff::tz::Offset::UTC.to_datetime(timestamp(self.date.as_ref()?)?).date())
     }
 
+    /// Each attachment's name, or `part1`, `part2` and so on by position for one that has none.
+    pub(crate) fn attachment_names(&self) -> impl Iterator<Item = String> {
+        (1..).zip(&self.attachments).map(|(number, part)| {
+            let name = part.name.clone().filter(|name| !name.is_empty());
+            name.unwrap_or_else(|| format!("part{number}"))
+        })
+    }
+
     /// The facts for the message's record. A `flagged` one also lists its links and hashes.
     pub fn summary(&self, flagged: bool) -> MessageSummary {
         let mut summary = MessageSummary {
@@ -24,7 +32,7 @@ impl MailFacts {
                 .date
                 .as_ref()
                 .map(|date| timestamp(date).map_or_else(|| date.clone(), |time| time.to_string())),
-            attachments: self.attachments.iter().filter_map(|it| it.name.clone()).collect(),
+            attachments: self.attachment_names().collect(),
             sender: self.from.as_ref().and_then(|from| from.address.clone()),
             campaign: campaign::id(&self.text),
             repairs: self.repairs.iter().map(|&repair| repair.to_owned()).collect(),

@@ -114,13 +114,10 @@ impl Item {
             ItemFacts::App(app) => {
                 app.embedded.iter().try_for_each(|(name, blob)| enter(name, blob.clone(), false))
             }
-            ItemFacts::Message(message) => {
-                (1..).zip(&message.attachments).try_for_each(|(number, part)| {
-                    let name = part.name.clone().filter(|name| !name.is_empty());
-                    let name = name.unwrap_or_else(|| format!("part{number}"));
-                    enter(&name, part.content.clone().into(), false)
-                })
-            }
+            ItemFacts::Message(message) => message
+                .attachment_names()
+                .zip(&message.attachments)
+                .try_for_each(|(name, part)| enter(&name, part.content.clone().into(), false)),
             ItemFacts::Unreadable => ControlFlow::Continue(()),
         }
     }
