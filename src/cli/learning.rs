@@ -160,7 +160,7 @@ pub struct PipelineArgs {
     /// none, frequency-gap:N, gain-ratio:N or afsga:PERCENT
     #[arg(long, value_name = "METHOD")]
     select: Option<Select>,
-    /// none, undersample, smote, cil or cil-unclustered
+    /// none, undersample, smote, cil, cil-unclustered or cil-drawn
     #[arg(long, value_name = "METHOD")]
     balance: Option<Balance>,
     /// forest, tree, boosting, adaboost, logistic, svm, svm-rbf, knn, bayes or ga-stack
@@ -178,9 +178,9 @@ pub struct PipelineArgs {
     /// The fewest rows in a leaf
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_leaf)]
     min_leaf: usize,
-    /// C of logistic regression and the SVMs; lower regularises more
-    #[arg(long, value_name = "C", default_value_t = Settings::default().cost)]
-    cost: f64,
+    /// C of logistic regression and the SVMs; lower regularises more [default: 1, 10 for ga-stack]
+    #[arg(long, value_name = "C")]
+    cost: Option<f64>,
     /// k of the nearest neighbours
     #[arg(long, value_name = "K", default_value_t = Settings::default().neighbours)]
     neighbours: usize,

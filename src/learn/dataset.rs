@@ -65,6 +65,10 @@ impl Dataset {
         rows
     }
 
+    pub(super) fn mean_weight(&self) -> f64 {
+        self.weights.iter().sum::<f64>() / self.weights.len() as f64
+    }
+
     /// The summed weight of the negative rows and of the positive rows.
     pub(super) fn class_weights(&self) -> [f64; 2] {
         let mut totals = [0.0; 2];
@@ -115,7 +119,7 @@ pub(super) struct Distinct {
 impl Distinct {
     pub fn of(data: &Dataset) -> Self {
         let numbers = number_distinct(data.matrix.rows().zip(&data.labels));
-        let mean_weight = data.weights.iter().sum::<f64>() / numbers.len() as f64;
+        let mean_weight = data.mean_weight();
         let (mut firsts, mut counts, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         let mut originals = Vec::with_capacity(numbers.len());
         for (row, &number) in numbers.iter().enumerate() {

@@ -10,7 +10,7 @@ use super::random::Seed;
 use super::scale::Scaler;
 use super::{Dataset, Generation, LearnError, Model, Pipeline};
 
-/// The learners' parameters. What is left unset takes scikit-learn's default for the learner.
+/// The learners' parameters. A single learner's defaults are scikit-learn's.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
@@ -20,8 +20,8 @@ pub struct Settings {
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf. Raising it shrinks a forest.
     pub min_leaf: usize,
-    /// `C` of logistic regression and the SVMs. Lower is more strongly regularised.
-    pub cost: f64,
+    /// `C` of logistic regression and the SVMs: 1, but 10 in the stack. Lower regularises more.
+    pub cost: Option<f64>,
     /// `k` of the nearest neighbours.
     pub neighbours: usize,
     /// About the most nodes in the stack's forest, each some four bytes in a file.
@@ -34,7 +34,7 @@ impl Default for Settings {
             trees: None,
             max_depth: None,
             min_leaf: 1,
-            cost: 1.0,
+            cost: None,
             neighbours: 5,
             stack_nodes: None,
         }
@@ -54,7 +54,7 @@ impl Settings {
             let rule = "trees, max-depth, min-leaf, neighbours and stack-nodes must be at least 1";
             return Err(LearnError::Setting(rule));
         }
-        if !(self.cost.is_finite() && self.cost > 0.0) {
+        if self.cost.is_some_and(|cost| !(cost.is_finite() && cost > 0.0)) {
             return Err(LearnError::Setting("cost must be a positive number"));
         }
         Ok(())

@@ -19,7 +19,7 @@ impl<'a> Row<'a> {
 
     /// The value in one column.
     pub fn get(self, column: u32) -> f32 {
-        self.columns.binary_search(&column).map_or(0.0, |at| self.values[at])
+        position(self.columns, column).map_or(0.0, |at| self.values[at])
     }
 
     pub(super) fn to_dense(self, width: usize) -> Vec<f32> {
@@ -69,6 +69,16 @@ impl RowBuf {
         Self { columns, values }
     }
 
+    /// A row from at most `most` cells that are already in column order.
+    pub(super) fn in_order(most: usize, cells: impl Iterator<Item = (u32, f32)>) -> Self {
+        let mut row = Self { columns: Vec::with_capacity(most), values: Vec::with_capacity(most) };
+        for (column, value) in cells.filter(|&(_, value)| is_stored(value)) {
+            row.columns.push(column);
+            row.values.push(value);
+        }
+        row
+    }
+
     /// A row from every column's value.
     pub fn dense(values: impl IntoIterator<Item = f32>) -> Self {
         Self::sparse((0..).zip(values))
@@ -77,6 +87,14 @@ impl RowBuf {
     /// Borrows the row.
     pub fn as_row(&self) -> Row<'_> {
         Row { columns: &self.columns, values: &self.values }
+    }
+}
+
+/// Where a column is in an ascending list. Without gaps before it, no search is needed.
+pub(super) fn position(columns: &[u32], column: u32) -> Option<usize> {
+    match columns.get(column as usize) {
+        Some(&same) if same == column => Some(column as usize),
+        _ => columns.binary_search(&column).ok(),
     }
 }
 
@@ -120,6 +138,12 @@ impl Matrix {
     /// A matrix of this kind with no rows yet.
     pub(super) fn blank(&self, width: usize) -> Self {
         Self::empty(width, self.mixed_units)
+    }
+
+    /// Makes room for this many more non-zero cells.
+    pub(super) fn reserve(&mut self, cells: usize) {
+        self.columns.reserve_exact(cells);
+        self.values.reserve_exact(cells);
     }
 
     /// Appends a row whose cells are in column order.
@@ -175,9 +199,7 @@ impl Matrix {
     /// The given rows, in the given order.
     pub fn take_rows(&self, rows: &[usize]) -> Self {
         let mut taken = self.blank(self.width);
-        let cells = rows.iter().map(|&row| self.row(row).columns.len()).sum();
-        taken.columns.reserve_exact(cells);
-        taken.values.reserve_exact(cells);
+        taken.reserve(rows.iter().map(|&row| self.row(row).columns.len()).sum());
         for &index in rows {
             let row = self.row(index);
             taken.columns.extend_from_slice(row.columns);

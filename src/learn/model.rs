@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::ensure_sound;
 use super::learners::{Classifier, Predictor};
+use super::matrix::position;
 use super::scale::Scaler;
 use super::{LearnError, Learner, Matrix, Row, RowBuf};
 
@@ -116,15 +117,10 @@ impl Model {
 
     /// Selects and scales a row as the training rows were.
     fn prepare(&self, row: Row) -> RowBuf {
-        let position = |column: u32| match self.selected.get(column as usize) {
-            Some(&same) if same == column => Some(column),
-            _ => self.selected.binary_search(&column).ok().map(|at| at as u32),
-        };
-        let row = RowBuf::sparse(
-            row.cells().filter_map(|(column, value)| Some((position(column)?, value))),
-        );
+        let select = |(column, value)| Some((position(&self.selected, column)? as u32, value));
+        let row = RowBuf::in_order(row.columns.len(), row.cells().filter_map(select));
         match &self.scaler {
-            Some(scaler) => RowBuf::sparse(scaler.apply(row.as_row())),
+            Some(scaler) => RowBuf::in_order(self.selected.len(), scaler.apply(row.as_row())),
             None => row,
         }
     }

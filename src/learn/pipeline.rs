@@ -47,6 +47,9 @@ pub enum Balance {
     Cil,
     /// [`Balance::Cil`] without the clusters.
     CilUnclustered,
+    /// [`Balance::Cil`] without the rows that are still misjudged at the end: the paper's prose keeps
+    /// only drawn rows, and its Algorithm 1 keeps these too.
+    CilDrawn,
 }
 
 /// What learns from the rows.
@@ -108,7 +111,7 @@ macro_rules! names {
 names! {
     Balance, "way to balance",
     None = "none", Undersample = "undersample", Smote = "smote", Cil = "cil",
-    CilUnclustered = "cil-unclustered"
+    CilUnclustered = "cil-unclustered", CilDrawn = "cil-drawn"
 }
 
 names! {

@@ -48,6 +48,7 @@ impl Scaler {
 
     pub fn apply_to_all(&self, matrix: &Matrix) -> Matrix {
         let mut scaled = matrix.blank(matrix.width());
+        scaled.reserve(matrix.stored());
         matrix.rows().for_each(|row| scaled.push(self.apply(row)));
         scaled
     }

@@ -21,7 +21,7 @@ pub fn hard_rows(
     mut pool: Vec<usize>,
     elbow: Option<&mut Option<Elbow>>,
     fitting: &Fitting,
-) -> Vec<usize> {
+) -> [Vec<usize>; 2] {
     let (matrix, seed) = (&data.matrix, fitting.seed_for("cil"));
     let cluster_count =
         elbow.map(|elbow| elbow.insert(kmeans::elbow(matrix, &pool, seed)).clusters);
@@ -52,8 +52,7 @@ pub fn hard_rows(
             .collect();
         kept.extend(drawn);
     }
-    kept.extend(pool);
-    kept
+    [kept, pool]
 }
 
 /// Takes `count` rows at even steps, which from rows sorted by cluster takes each in proportion.

@@ -25,8 +25,16 @@ impl Balance {
             Self::None => return Ok(Cow::Borrowed(data)),
             Self::Undersample => seed.sample(majority, minority.len()),
             Self::Smote => majority,
-            Self::Cil => cil::hard_rows(data, &minority, majority, Some(&mut trace.elbow), fitting),
-            Self::CilUnclustered => cil::hard_rows(data, &minority, majority, None, fitting),
+            Self::Cil | Self::CilUnclustered | Self::CilDrawn => {
+                let elbow = (self != Self::CilUnclustered).then_some(&mut trace.elbow);
+                let [drawn, misjudged] = cil::hard_rows(data, &minority, majority, elbow, fitting);
+                // Classes that are already even see no round, and nothing is drawn.
+                if self == Self::CilDrawn && !drawn.is_empty() {
+                    drawn
+                } else {
+                    [drawn, misjudged].concat()
+                }
+            }
         };
         let mut balanced = both_classes(data, &minority, &majority);
         if majority.len() > minority.len() {

@@ -10,13 +10,14 @@ const LEAST_VARIANCE: f64 = 1e-6;
 /// Flags are Bernoulli, numeric columns Gaussian, and other sparse values multinomial.
 pub fn fit(data: &Dataset) -> Additive {
     let matrix = &data.matrix;
+    let unit = data.mean_weight();
     let mut columns = vec![[Moments::default(); 2]; matrix.width()];
     for ((row, &label), &weight) in matrix.rows().zip(&data.labels).zip(&data.weights) {
         row.cells().for_each(|(column, value)| {
-            columns[column as usize][usize::from(label)].add(value, weight)
+            columns[column as usize][usize::from(label)].add(value, weight / unit)
         });
     }
-    let totals = data.class_weights();
+    let totals = data.class_weights().map(|total| total / unit);
     let are_counts = !matrix.is_binary()
         && !matrix.has_mixed_units()
         && matrix.rows().all(|row| row.values.iter().all(|&value| value > 0.0));

@@ -30,11 +30,9 @@ impl Neighbours {
             weight: data.weights[row] as f32,
             label: data.labels[row],
         };
-        Self {
-            wanted,
-            points: Points::new(&data.matrix),
-            voters: (0..data.labels.len()).map(voter).collect(),
-        }
+        let order = Points::search_order(&data.matrix);
+        let points = Points::new(&data.matrix.take_rows(&order));
+        Self { wanted, points, voters: order.into_iter().map(voter).collect() }
     }
 
     pub fn probability(&self, row: Row) -> f64 {

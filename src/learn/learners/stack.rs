@@ -13,6 +13,9 @@ use crate::learn::{
 /// Folds for the base learners' probabilities, and again for the forest's fitness.
 pub const FOLDS: usize = 5;
 
+/// Base learners may fit closely, since the forest learns out of fold how far to trust each.
+const BASE_COST: f64 = 10.0;
+
 /// The kernel SVM takes time in the square of the distinct rows. Past this, the linear one stands in.
 const MOST_KERNEL_ROWS: usize = 50_000;
 
@@ -43,9 +46,11 @@ impl Predictor {
             Learner::AdaBoost,
         ];
         let step = fitting.stage("fitting base learners", (FOLDS + 1) * learners.len());
+        let mut base_fitting = fitting.inner(seed);
+        base_fitting.settings.cost.get_or_insert(BASE_COST);
         let fit_bases = |rows: &Distinct| -> Vec<_> {
             let fit = |&learner: &Learner| {
-                let base = Classifier::fit(learner, rows, &fitting.inner(seed));
+                let base = Classifier::fit(learner, rows, &base_fitting);
                 step();
                 (learner, base)
             };

@@ -70,10 +70,11 @@ impl Sums {
         self.target as f64 / self.weight as f64
     }
 
-    /// Boosting's residuals can cancel out, so a sum of zero does not show that all targets are zero.
+    /// Boosting's residuals can add up to what one class would, so the totals alone do not tell.
     fn is_pure(self, samples: &[Sample]) -> bool {
-        self.target == self.weight
-            || (self.target == 0 && samples.iter().all(|sample| sample.target == 0))
+        (self.target == 0 && samples.iter().all(|sample| sample.target == 0))
+            || (self.target == self.weight
+                && samples.iter().all(|sample| sample.target == sample.weight))
     }
 }
 
