@@ -8,15 +8,16 @@ use crate::mail::domain::registrable;
 
 /// Hosts whose pages, files or redirects belong to many, told apart by the path. Subdomains count.
 const SHARED: &str = "
-    1drv.ms amazonaws.com app.link archive.org bitbucket.org box.com calendly.com canva.com
-    cloudflare-ipfs.com cudasvc.com discord.com discord.gg discordapp.com docs.google.com
-    doubleclick.net drive.google.com dropbox.com forms.gle forms.office.com github.com
-    githubusercontent.com gitlab.com googleapis.com googleusercontent.com imgur.com ipfs.io
-    jotform.com linktr.ee mediafire.com medium.com mega.nz mimecast.com mimecastprotect.com
-    notion.so onedrive.live.com pastebin.com proofpoint.com protection.outlook.com
-    script.google.com secure-web.cisco.com sites.google.com sophos.com sourceforge.net
-    storage.cloud.google.com t.me telegra.ph trendmicro.com typeform.com urldefense.com
-    urldefense.us wa.me we.tl wetransfer.com";
+    1drv.ms activehosted.com amazonaws.com app.link archive.org bitbucket.org box.com
+    calendly.com canva.com cloudflare-ipfs.com cudasvc.com discord.com discord.gg discordapp.com
+    docs.google.com doubleclick.net drive.google.com dropbox.com encurtador.com.br forms.gle
+    forms.office.com geni.us github.com githubusercontent.com gitlab.com goo.su googleapis.com
+    googleusercontent.com hotm.art imgur.com ipfs.io jotform.com linktr.ee mediafire.com
+    medium.com mega.nz mimecast.com mimecastprotect.com notion.so onedrive.live.com onelink.me
+    pastebin.com proofpoint.com protection.outlook.com script.google.com secure-web.cisco.com
+    sites.google.com sophos.com sourceforge.net storage.cloud.google.com t.me telegra.ph
+    trendmicro.com typeform.com urldefense.com urldefense.us urlz.fr wa.me we.tl wetransfer.com
+    x.gd";
 
 /// Domains that give each customer a subdomain, beyond those on the public suffix list.
 const LANDLORDS: &str =

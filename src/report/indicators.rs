@@ -16,6 +16,8 @@ use super::{Options, Renderer};
 use crate::mail::domain::registrable;
 use crate::record::{MessageSummary, Record, Summary, Verdict};
 
+/// The ATT&CK technique of every rule that doubts whether the sender's domain sent a message.
+const EMAIL_SPOOFING: &str = "T1672";
 const SHA256_OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -145,11 +147,15 @@ fn mentioned_by(record: &Record) -> HashSet<(Kind, String)> {
             found.insert((Kind::Link, url.into()));
         }
     }
-    if let Some(address) = sender(message) {
+    if let Some(address) = sender(message).filter(|_| !may_be_forged(record)) {
         found.extend(sender_host(&address).map(|host| (Kind::Domain, host.to_owned())));
         found.insert((Kind::Sender, address));
     }
     found
+}
+
+fn may_be_forged(record: &Record) -> bool {
+    record.findings.iter().flat_map(|finding| &finding.attack).any(|id| id == EMAIL_SPOOFING)
 }
 
 fn sender(message: &MessageSummary) -> Option<String> {

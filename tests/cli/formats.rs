@@ -189,7 +189,11 @@ fn indicators_leave_out_what_others_depend_on() {
         "https://partner.example/logo",
         "http://192.168.0.1/",
     ];
+    let mut forged = mail("phishing", "news@victim.example", &[]);
+    forged["findings"] = records::hostile()["findings"].take();
+    forged["findings"][0]["attack"] = json!(["T1672"]);
     let records = [
+        forged,
         mail("spam", "Desk@Lure.example", &links[..1]),
         mail("phishing", "lure.example@gmail.com", &links),
         mail("phishing", "service@paypal.com", &[]),
