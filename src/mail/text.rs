@@ -73,7 +73,7 @@ impl Normaliser {
                     && rest.starts_with(|next: char| next.is_ascii_alphabetic());
                 self.salt.invisible += usize::from(is_in_word);
             }
-            _ if character.is_whitespace() || character == '\u{2800}' => self.push_ascii(b" "),
+            _ if is_space(character) => self.push_ascii(b" "),
             '\u{2018}' | '\u{2019}' => self.bytes.push(b'\''),
             '\u{300}'..='\u{36f}' => self.push_accent(character),
             '\u{1d400}'..='\u{1d7ff}' | '\u{24b6}'..='\u{24e9}' | '\u{1f130}'..='\u{1f149}' => {
@@ -150,6 +150,11 @@ fn latin_twin(letter: char) -> Option<char> {
 
 fn is_greek_or_cyrillic(character: char) -> bool {
     matches!(character, '\u{370}'..='\u{52f}')
+}
+
+/// White space, or the empty Braille cell that stands in for it.
+pub(super) fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{2800}'
 }
 
 /// Unicode's default-ignorable code points, which take up no room.

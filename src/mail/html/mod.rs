@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use self::style::Style;
 use self::tokens::{Attribute, Sink, Tag};
 use super::link::Links;
-use super::text::is_invisible;
+use super::text::{is_invisible, is_space};
 
 /// Elements nested deeper are not tracked, and all their text counts as visible.
 const DEEPEST: usize = 4096;
@@ -48,7 +48,7 @@ fn printed_characters(text: &[u8]) -> usize {
         return text.iter().filter(|&&byte| byte > b' ').count();
     }
     let characters = str::from_utf8(text).unwrap_or_default().chars();
-    characters.filter(|&it| !it.is_whitespace() && !is_invisible(it)).count()
+    characters.filter(|&it| !is_space(it) && !is_invisible(it)).count()
 }
 
 /// The elements that are told apart. One that is not listed is `Unknown`, and inline.
