@@ -84,7 +84,8 @@ impl<'a> Sender<'a> {
         signals.set(NameIsSentence, !self.is_conversing && written.split(' ').count() >= 6);
 
         let is_in_text = self.owns_domain() && spelling::text_names(&mail.text, label(self.domain));
-        let has_text = mail.text.len() >= 200;
+        // Organisations sign their designed mail. People who write plain text need not.
+let has_text = mail.is_html && mail.text.len() >= 200;
         signals.set(DomainInText, is_in_text);
         signals.set(
             DomainNotInText,

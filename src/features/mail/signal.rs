@@ -49,6 +49,7 @@ signals! {
     LinksToSender -0.6 "links lead to the sender's domain",
     LinksElsewhere 0.5 "no link leads to the sender's domain",
     NothingAgrees 1.2 "designed mail whose name, text and links all differ from its domain",
+    BorrowedName 1.1 "designed mail whose name and text both ignore its domain",
     Consistent -1.0 "name, domain and signature or links all agree",
     RepliesElsewhere 0.4 "replies go to another domain",
     RepliesToFreeMail 1.5 "replies go to a different, free mailbox",
