@@ -12,6 +12,7 @@ mod mail_reading;
 mod mail_rules;
 mod mbox;
 mod outlook;
+mod mail_model;
 mod page;
 mod report;
 mod rules;

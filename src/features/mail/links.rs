@@ -62,14 +62,22 @@ pub(super) fn describe(mail: &MailFacts, sender: Option<&Sender>, signals: &mut 
         |site: &Site| sender.name.as_ref().is_some_and(|name| name.is_spelt_by(label(site.domain)));
     // A service that counts clicks hides the target, and what is hidden is neutral.
     let is_carrier = |site: &Site| {
-signals.has(SignedBySender) && mail.dkim_domains.iter().chain(&mail.bounce_domain).any(|domain| hosts::related(domain, site.domain))
-};
-let is_hidden = sites.iter().any(|site| hosts::is_mail_service(site.domain) || (is_carrier(site) && !sender.is_free_mail));
+        signals.has(SignedBySender)
+            && mail
+                .dkim_domains
+                .iter()
+                .chain(&mail.bounce_domain)
+                .any(|domain| hosts::related(domain, site.domain))
+    };
+    let is_hidden = sites.iter().any(|site| {
+        hosts::is_mail_service(site.domain) || (is_carrier(site) && !sender.is_free_mail)
+    });
     signals.set(LinksToSender, links_to_sender);
     if !links_to_sender && !is_hidden && !sender.is_conversing && total > 0 {
         signals.set(LinksElsewhere, true);
-        let promised: usize = sites.iter().filter(|site| is_promised(site)).map(|site| site.links).sum();
-signals.set(LinkMatchesName, promised * 2 > total);
+        let promised: usize =
+            sites.iter().filter(|site| is_promised(site)).map(|site| site.links).sum();
+        signals.set(LinkMatchesName, promised * 2 > total);
     }
     let own: usize = sites.iter().filter(|site| is_own(site)).map(|site| site.links).sum();
     signals.set(OwnSite, total >= MANY_LINKS && own * 2 > total);
@@ -80,8 +88,14 @@ signals.set(LinkMatchesName, promised * 2 > total);
             && signals.has(LinksElsewhere)
             && !signals.has(LinkMatchesName),
     );
-    signals.set(BorrowedName, signals.has(NameUnrelated) && signals.has(DomainNotInText) && !signals.has(LinksElsewhere) && !signals.has(ManyLinks));
-let is_vouched = signals.has(SignedBySender) && !signals.has(LinksElsewhere)
+    signals.set(
+        BorrowedName,
+        signals.has(NameUnrelated)
+            && signals.has(DomainNotInText)
+            && !signals.has(LinksElsewhere)
+            && !signals.has(ManyLinks),
+    );
+    let is_vouched = signals.has(SignedBySender) && !signals.has(LinksElsewhere)
         || links_to_sender && signals.has(BouncesToSender);
     signals
         .set(Consistent, is_vouched && signals.has(NameMatchesDomain) && signals.has(DomainInText));

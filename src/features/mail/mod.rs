@@ -36,13 +36,13 @@ impl Signals {
         use Signal::*;
 
         // Whoever buys a domain for a day can sign for it and link to it.
-if self.has(BorrowedName) {
- self.withdraw(&[SignedBySender, BouncesToSender, LinksToSender, Unsubscribe]);
-}
-if self.has(SenderCheapSuffix) || self.has(SenderDomainRandom) || self.has(SenderRented) {
- self.withdraw(&[Consistent, OwnSite]);
-}
-let is_unvouched = self.has(LinksElsewhere) && !self.has(SignedBySender);
+        if self.has(BorrowedName) {
+            self.withdraw(&[SignedBySender, BouncesToSender, LinksToSender, Unsubscribe]);
+        }
+        if self.has(SenderCheapSuffix) || self.has(SenderDomainRandom) || self.has(SenderRented) {
+            self.withdraw(&[Consistent, OwnSite]);
+        }
+        let is_unvouched = self.has(LinksElsewhere) && !self.has(SignedBySender);
         if self.has(AuthenticationFailed) && self.has(LinksElsewhere) {
             self.withdraw(&[NameMatchesDomain, NameMatchesMailbox, DomainInText, BouncesToSender]);
         }

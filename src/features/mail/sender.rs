@@ -85,7 +85,7 @@ impl<'a> Sender<'a> {
 
         let is_in_text = self.owns_domain() && spelling::text_names(&mail.text, label(self.domain));
         // Organisations sign their designed mail. People who write plain text need not.
-let has_text = mail.is_html && mail.text.len() >= 200;
+        let has_text = mail.is_html && mail.text.len() >= 200;
         signals.set(DomainInText, is_in_text);
         signals.set(
             DomainNotInText,
@@ -94,8 +94,10 @@ let has_text = mail.is_html && mail.text.len() >= 200;
 
         let Some(name) = &self.name else { return };
         let matches_domain = self.owns_domain() && name.is_spelt_by(label(self.domain));
-        let matches_rest = name.is_spelt_by(self.mailbox)
-            || name.is_spelt_by(hosts::subdomain(self.host, self.domain));
+        // A bulk sender can call its mailbox anything, so there only the domain and the text count.
+        let is_nameless_bulk = mail.has_unsubscribe && signals.has(DomainNotInText);
+        let rest = [self.mailbox, hosts::subdomain(self.host, self.domain)];
+        let matches_rest = !is_nameless_bulk && rest.iter().any(|part| name.is_spelt_by(part));
         signals.set(NameMatchesDomain, matches_domain);
         signals.set(NameMatchesMailbox, !matches_domain && matches_rest);
         // A person may write for an organisation, which then names itself in the text.
