@@ -8,6 +8,7 @@ mod exports;
 mod formats;
 mod identify;
 mod mail_context;
+mod mail_model;
 mod mail_reading;
 mod mail_rules;
 mod mbox;

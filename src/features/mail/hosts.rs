@@ -3,39 +3,23 @@
 use super::spelling;
 
 /// Where domains cost little and are seldom policed, and few established senders live.
+#[rustfmt::skip]
 const CHEAP_SUFFIXES: &[&str] = &[
     "autos", "bar", "beauty", "best", "bid", "boats", "bond", "buzz", "cam", "cf", "cfd", "click",
     "club", "cyou", "date", "download", "faith", "fit", "fun", "ga", "gq", "hair", "homes", "icu",
-    "lat", "life", "live", "loan", "lol", "makeup", "men", "ml", "mom", "monster", "online",
-    "pics", "pw", "quest", "racing", "rest", "review", "sbs", "shop", "site", "skin", "space",
-    "store", "stream", "su", "tk", "top", "trade", "uno", "vip", "website", "win", "work", "world",
-    "xyz",
+    "lat", "life", "live", "loan", "lol", "makeup", "men", "ml", "mom", "monster", "online", "pics",
+    "pw", "quest", "racing", "rest", "review", "sbs", "shop", "site", "skin", "space", "store",
+    "stream", "su", "tk", "top", "trade", "uno", "vip", "website", "win", "work", "world", "xyz",
 ];
 /// Generic top-level domains in everyday use, and the reserved ones that documentation uses.
 const USUAL_SUFFIXES: &[&str] = &[
     "app", "cat", "com", "coop", "dev", "edu", "example", "gov", "int", "mil", "net", "org", "test",
 ];
+#[rustfmt::skip]
 const SHORTENERS: &[&str] = &[
-    "bit.do",
-    "bit.ly",
-    "buff.ly",
-    "clck.ru",
-    "cutt.ly",
-    "goo.gl",
-    "is.gd",
-    "lnkd.in",
-    "ow.ly",
-    "qrco.de",
-    "rb.gy",
-    "rebrand.ly",
-    "s.id",
-    "shorturl.at",
-    "t.co",
-    "t.ly",
-    "tiny.cc",
-    "tinyurl.com",
-    "u.to",
-    "v.gd",
+    "bit.do", "bit.ly", "buff.ly", "clck.ru", "cutt.ly", "goo.gl", "is.gd", "lnkd.in", "ow.ly",
+    "qrco.de", "rb.gy", "rebrand.ly", "s.id", "shorturl.at", "t.co", "t.ly", "tiny.cc",
+    "tinyurl.com", "u.to", "v.gd",
 ];
 /// Hosts of anyone's pages that the private part of the public suffix list does not name.
 const PAGE_HOSTS: &[&str] = &[
@@ -55,52 +39,19 @@ const PAGE_HOSTS: &[&str] = &[
 const FILE_SHARES: &[&str] =
     &["1drv.ms", "docs.google.com", "drive.google.com", "forms.gle", "forms.office.com"];
 /// Labels of services that send mail, count clicks and take bounces for their customers.
+#[rustfmt::skip]
 const MAIL_SERVICES: &[&str] = &[
-    "acemlna",
-    "actionnetwork",
-    "amazonses",
-    "awstrack",
-    "beehiiv",
-    "brevo",
-    "cleverreach",
-    "cmail",
-    "constantcontact",
-    "convertkit",
-    "createsend",
-    "customeriomail",
-    "emarsys",
-    "exacttarget",
-    "exct",
-    "getresponse",
-    "hubspot",
-    "klaviyo",
-    "klclick",
-    "list-manage",
-    "mailchi",
-    "mailerlite",
-    "mailgun",
-    "mailjet",
-    "mandrillapp",
-    "mcdlv",
-    "mcsignup",
-    "mcsv",
-    "mctxapp",
-    "mjt",
-    "mktdns",
-    "mktomail",
-    "mlsend",
-    "mtasv",
-    "postmarkapp",
-    "pstmrk",
-    "rs6",
-    "rsgsv",
-    "sendgrid",
-    "sendib",
-    "sendinblue",
-    "shopify",
-    "sparkpost",
-    "substack",
+    "acemlna", "actionnetwork", "amazonses", "beehiiv", "braze", "brevo", "cleverreach", "cmail",
+    "constantcontact", "convertkit", "createsend", "customeriomail", "ecomail", "elasticemail",
+    "emarsys", "exacttarget", "exct", "exponea", "getresponse", "hubspot", "intercom", "inxmail",
+    "inxserver", "iterable", "klaviyo", "klclick", "list-manage", "mailchi", "mailerlite",
+    "mailersend", "mailgun", "mailjet", "mandrillapp", "mcdlv", "mcsignup", "mcsv", "mctxapp",
+    "mjt", "mktdns", "mktomail", "mlsend", "mtasv", "omnisend", "postmarkapp", "pstmrk",
+    "rapidmail", "rs6", "rsgsv", "sailthru", "salesforce", "salesmanago", "sendgrid", "sendib",
+    "sendinblue", "sendpulse", "shopify", "smartemailing", "smtp2go", "sparkpost", "substack",
 ];
+/// Such services that the public suffix list marks as letting out names.
+const LETTING_SERVICES: &[&str] = &[".app.link", ".awstrack.me", ".myshopify.com", ".onelink.me"];
 const SOCIAL_NETWORKS: &[&str] =
     &["facebook", "instagram", "linkedin", "pinterest", "tiktok", "twitter", "x", "youtube"];
 
@@ -161,7 +112,11 @@ pub(super) fn is_rented(host: &str) -> bool {
 
 /// Services number their domains, as in `cmail20.com`, so the start of the label decides.
 pub(crate) fn is_mail_service(domain: &str) -> bool {
-    MAIL_SERVICES.iter().any(|service| domain.starts_with(service))
+    let initial = domain.bytes().next();
+    MAIL_SERVICES
+        .iter()
+        .any(|service| service.bytes().next() == initial && domain.starts_with(service))
+        || LETTING_SERVICES.iter().any(|service| domain.ends_with(service))
 }
 
 pub(super) fn is_social_network(domain: &str) -> bool {

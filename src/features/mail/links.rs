@@ -17,100 +17,116 @@ const PLUMBING: &[&str] = &["/wp-admin/", "/wp-includes/", "/.well-known/", "/ip
 struct Site<'a> {
     host: &'a str,
     domain: &'a str,
+    owner: Owner,
     links: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Sender,
+    MailService,
+    /// A bare IP address.
+    Nobody,
+    Stranger,
 }
 
 pub(super) fn describe(mail: &MailFacts, sender: Option<&Sender>, signals: &mut Signals) {
     let links = &mail.links[..mail.links.len().min(MOST_LINKS)];
-    let sites = sites(links);
-    let total: usize = sites.iter().map(|site| site.links).sum();
-    let is_own = |site: &Site| {
-        sender.is_some_and(|s| s.owns_domain() && hosts::related(site.domain, s.domain))
-    };
-
-    // One odd link among many ordinary ones is a citation, and not where the message leads.
-    let mut lead_to = |signal, test: &dyn Fn(&Site) -> bool| {
-        let count: usize = sites.iter().filter(|site| test(site)).map(|site| site.links).sum();
-        signals.set(signal, count > 0 && count * 4 >= total);
-    };
-    let is_address = |site: &Site| is_numeric(site.host);
-    let is_foreign =
-        |site: &Site| !is_own(site) && !is_address(site) && !hosts::is_mail_service(site.domain);
-    lead_to(LinkToAddress, &is_address);
-    lead_to(LinkShortened, &|site| hosts::is_shortener(site.domain));
-    lead_to(LinkToSharedFile, &|site| !is_own(site) && hosts::is_file_share(site.host));
-    lead_to(LinkRented, &|site| is_foreign(site) && hosts::is_rented(site.host));
-    lead_to(LinkCheapSuffix, &|site| is_foreign(site) && hosts::has_cheap_suffix(site.domain));
-    lead_to(LinkRareSuffix, &|site| is_foreign(site) && hosts::has_rare_suffix(site.domain));
-    lead_to(LinkHostRandom, &|site| is_foreign(site) && looks_random(site.host));
-
-    let mut networks: Vec<_> =
-        sites.iter().map(|site| site.domain).filter(|d| hosts::is_social_network(d)).collect();
+    let sites = sites(links, sender);
+    let total = count(&sites, |_| true);
+    let is_plumbing = |link: &Link| PLUMBING.iter().any(|folder| link.url.contains(folder));
+    let mut networks: Vec<_> = sites
+        .iter()
+        .map(|site| site.domain)
+        .filter(|domain| hosts::is_social_network(domain))
+        .collect();
     networks.dedup();
     signals.set(SocialLinks, networks.len() >= 2);
     signals.set(ManyLinks, total >= MANY_LINKS);
     signals.set(FewLinks, mail.is_html && mail.images > 0 && (1..=2).contains(&total));
-    signals.set(
-        LinkToScript,
-        total <= 4
-            && links.iter().any(|link| PLUMBING.iter().any(|folder| link.url.contains(folder))),
-    );
+    signals.set(LinkToScript, total <= 4 && links.iter().any(is_plumbing));
+    describe_hosts(&sites, total, signals);
+    if let Some(sender) = sender {
+        describe_agreement(mail, sender, &sites, total, signals);
+    }
+}
 
-    let Some(sender) = sender else { return };
-    let links_to_sender = sites.iter().any(is_own);
+fn describe_hosts(sites: &[Site], total: usize, signals: &mut Signals) {
+    // One odd link among many ordinary ones is a citation, and not where the message leads.
+    let mut lead_to = |signal, owner, test: fn(&Site) -> bool| {
+        let odd = count(sites, |site| site.owner == owner && test(site));
+        signals.set(signal, odd > 0 && odd * 4 >= total);
+    };
+    lead_to(LinkToAddress, Owner::Nobody, |_| true);
+    lead_to(LinkShortened, Owner::Stranger, |site| hosts::is_shortener(site.domain));
+    lead_to(LinkToSharedFile, Owner::Stranger, |site| hosts::is_file_share(site.host));
+    lead_to(LinkRented, Owner::Stranger, |site| hosts::is_rented(site.host));
+    lead_to(LinkCheapSuffix, Owner::Stranger, |site| hosts::has_cheap_suffix(site.domain));
+    lead_to(LinkRareSuffix, Owner::Stranger, |site| hosts::has_rare_suffix(site.domain));
+    lead_to(LinkHostRandom, Owner::Stranger, |site| looks_random(site.host));
+}
+
+/// Completes what [`Sender::describe`] found with whether the links agree.
+fn describe_agreement(
+    mail: &MailFacts,
+    sender: &Sender,
+    sites: &[Site],
+    total: usize,
+    signals: &mut Signals,
+) {
+    let own = count(sites, |site| site.owner == Owner::Sender);
+    let is_signed = signals.has(SignedBySender);
+    // A service that counts clicks hides the target, and what is hidden is neutral. One that is not
+    // listed shows itself by carrying mail that the sender signed.
+    let carriers = || mail.dkim_domains.iter().chain(&mail.bounce_domain);
+    let is_service = |site: &Site| {
+        site.owner == Owner::MailService
+            || (is_signed && carriers().any(|domain| hosts::related(domain, site.domain)))
+    };
+    let leads_elsewhere =
+        total > 0 && own == 0 && !sender.is_conversing && !sites.iter().any(is_service);
     let is_promised =
         |site: &Site| sender.name.as_ref().is_some_and(|name| name.is_spelt_by(label(site.domain)));
-    // A service that counts clicks hides the target, and what is hidden is neutral.
-    let is_carrier = |site: &Site| {
-        signals.has(SignedBySender)
-            && mail
-                .dkim_domains
-                .iter()
-                .chain(&mail.bounce_domain)
-                .any(|domain| hosts::related(domain, site.domain))
-    };
-    let is_hidden = sites.iter().any(|site| {
-        hosts::is_mail_service(site.domain) || (is_carrier(site) && !sender.is_free_mail)
-    });
-    signals.set(LinksToSender, links_to_sender);
-    if !links_to_sender && !is_hidden && !sender.is_conversing && total > 0 {
-        signals.set(LinksElsewhere, true);
-        let promised: usize =
-            sites.iter().filter(|site| is_promised(site)).map(|site| site.links).sum();
-        signals.set(LinkMatchesName, promised * 2 > total);
-    }
-    let own: usize = sites.iter().filter(|site| is_own(site)).map(|site| site.links).sum();
+    let keeps_promise = leads_elsewhere && count(sites, is_promised) * 2 > total;
+    signals.set(LinksToSender, own > 0);
     signals.set(OwnSite, total >= MANY_LINKS && own * 2 > total);
-    signals.set(
-        NothingAgrees,
-        mail.is_html
-            && signals.has(NameUnrelated)
-            && signals.has(LinksElsewhere)
-            && !signals.has(LinkMatchesName),
-    );
-    signals.set(
-        BorrowedName,
-        signals.has(NameUnrelated)
-            && signals.has(DomainNotInText)
-            && !signals.has(LinksElsewhere)
-            && !signals.has(ManyLinks),
-    );
-    let is_vouched = signals.has(SignedBySender) && !signals.has(LinksElsewhere)
-        || links_to_sender && signals.has(BouncesToSender);
+    signals.set(LinksElsewhere, leads_elsewhere);
+    signals.set(LinkMatchesName, keeps_promise);
+
+    let is_unrelated = mail.is_html && signals.has(NameUnrelated);
+    let is_unnamed = signals.has(DomainNotInText);
+    signals.set(NothingAgrees, is_unrelated && leads_elsewhere && !keeps_promise);
+    signals.set(BorrowedName, is_unrelated && is_unnamed && !leads_elsewhere && total < MANY_LINKS);
+    let is_vouched = (is_signed && !leads_elsewhere) || (own > 0 && signals.has(BouncesToSender));
     signals
         .set(Consistent, is_vouched && signals.has(NameMatchesDomain) && signals.has(DomainInText));
 }
 
+/// The number of links to the sites that pass a test.
+fn count(sites: &[Site], test: impl Fn(&Site) -> bool) -> usize {
+    sites.iter().filter(|site| test(site)).map(|site| site.links).sum()
+}
+
 /// The hosts that links lead to, ordered by domain.
-fn sites(links: &[Link]) -> Vec<Site<'_>> {
-    let mut places: Vec<_> = links
-        .iter()
-        .filter_map(|link| {
-            let host = link.host.as_deref()?;
-            Some((link.domain.as_deref().unwrap_or(host), host))
-        })
-        .collect();
+fn sites<'a>(links: &'a [Link], sender: Option<&Sender>) -> Vec<Site<'a>> {
+    let place = |link: &'a Link| {
+        let host = link.host.as_deref()?;
+        Some((link.domain.as_deref().unwrap_or(host), host))
+    };
+    let mut places: Vec<_> = links.iter().filter_map(place).collect();
     places.sort_unstable();
-    let runs = places.chunk_by(|a, b| a == b);
-    runs.map(|run| Site { domain: run[0].0, host: run[0].1, links: run.len() }).collect()
+    let site = |run: &[(&'a str, &'a str)]| {
+        let (domain, host) = run[0];
+        let owner = if is_numeric(host) {
+            Owner::Nobody
+        } else if sender.is_some_and(|it| it.owns_domain && hosts::related(domain, it.domain)) {
+            Owner::Sender
+        } else if hosts::is_mail_service(domain) {
+            Owner::MailService
+        } else {
+            Owner::Stranger
+        };
+        Site { host, domain, owner, links: run.len() }
+    };
+    places.chunk_by(|a, b| a == b).map(site).collect()
 }

@@ -17,6 +17,8 @@ pub(super) struct Sender<'a> {
     pub(super) domain: &'a str,
     pub(super) name: Option<Name>,
     pub(super) is_free_mail: bool,
+    /// The domain is the sender's own, so that agreeing with it means something.
+    pub(super) owns_domain: bool,
     /// A discussion list or a thread: people, who neither sign with nor link to their domain.
     pub(super) is_conversing: bool,
 }
@@ -28,22 +30,19 @@ impl<'a> Sender<'a> {
         let (mailbox, host) = address.rsplit_once('@')?;
         let domain = from.domain.as_deref().unwrap_or(host);
         let name = from.name.as_deref().filter(|name| !name.eq_ignore_ascii_case(address));
+        let is_free_mail = is_free_mail(domain);
         Some(Self {
             address,
             mailbox,
             host,
             domain,
             name: name.and_then(Name::of),
-            is_free_mail: is_free_mail(domain),
+            is_free_mail,
+            owns_domain: !is_free_mail && hosts::can_exist(host),
             is_conversing: is_delivery_report(mail, mailbox)
                 || mail.is_list_post
                 || super::body::is_in_thread(mail),
         })
-    }
-
-    /// Whether the domain is the sender's own, so that agreeing with it means something.
-    pub(super) fn owns_domain(&self) -> bool {
-        !self.is_free_mail && hosts::can_exist(self.host)
     }
 
     pub(super) fn describe(&self, mail: &MailFacts, signals: &mut Signals) {
@@ -63,14 +62,15 @@ impl<'a> Sender<'a> {
             MailboxRandom,
             !self.mailbox.contains(['+', '=', '#']) && looks_random(self.mailbox),
         );
-        if !hosts::can_exist(self.host) {
-            return signals.set(SenderNotADomain, true);
+        signals.set(SenderRented, self.domain.ends_with("onmicrosoft.com"));
+        if !self.owns_domain {
+            return signals.set(SenderNotADomain, !self.is_free_mail);
         }
         let subdomain = hosts::subdomain(self.host, self.domain);
-        let is_default_tenant = self.domain.ends_with("onmicrosoft.com");
+
         signals.set(SenderCheapSuffix, hosts::has_cheap_suffix(self.domain));
         signals.set(SenderRareSuffix, hosts::has_rare_suffix(self.domain));
-        signals.set(SenderRented, is_default_tenant || hosts::is_rented(self.host));
+        signals.set(SenderRented, hosts::is_rented(self.host));
         signals.set(SenderDomainRandom, looks_random(label(self.domain)));
         signals.set(SenderHostRandom, looks_random(subdomain) || subdomain.split('.').count() > 3);
     }
@@ -83,17 +83,17 @@ impl<'a> Sender<'a> {
         signals.set(NameDecorated, is_decorated && !written.contains('@'));
         signals.set(NameIsSentence, !self.is_conversing && written.split(' ').count() >= 6);
 
-        let is_in_text = self.owns_domain() && spelling::text_names(&mail.text, label(self.domain));
+        let is_in_text = self.owns_domain && spelling::text_names(&mail.text, label(self.domain));
         // Organisations sign their designed mail. People who write plain text need not.
         let has_text = mail.is_html && mail.text.len() >= 200;
         signals.set(DomainInText, is_in_text);
         signals.set(
             DomainNotInText,
-            !is_in_text && has_text && self.owns_domain() && !self.is_conversing,
+            !is_in_text && has_text && self.owns_domain && !self.is_conversing,
         );
 
         let Some(name) = &self.name else { return };
-        let matches_domain = self.owns_domain() && name.is_spelt_by(label(self.domain));
+        let matches_domain = self.owns_domain && name.is_spelt_by(label(self.domain));
         // A bulk sender can call its mailbox anything, so there only the domain and the text count.
         let is_nameless_bulk = mail.has_unsubscribe && signals.has(DomainNotInText);
         let rest = [self.mailbox, hosts::subdomain(self.host, self.domain)];
@@ -113,10 +113,10 @@ impl<'a> Sender<'a> {
         let is_signed = checked != Outcome::Fail && mail.dkim_domains.iter().any(is_own);
         let is_tenant = |domain: &String| TENANT_SIGNERS.iter().any(|host| domain.ends_with(host));
         let is_stranger = |domain: &String| !is_own(domain) && !hosts::is_mail_service(domain);
-        signals.set(SignedBySender, is_signed && self.owns_domain());
+        signals.set(SignedBySender, is_signed && self.owns_domain);
         signals.set(
             BouncesToSender,
-            self.owns_domain() && mail.bounce_domain.as_ref().is_some_and(is_own),
+            self.owns_domain && mail.bounce_domain.as_ref().is_some_and(is_own),
         );
         // A list signs, takes bounces and collects replies in its own name.
         if self.is_conversing {

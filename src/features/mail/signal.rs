@@ -35,7 +35,6 @@ macro_rules! signals {
 signals! {
     // An honest sender uses one name throughout. Each part is cheap to fake, the whole is not.
     NameMatchesDomain -1.0 "the sender's name matches its domain",
-    OwnSite -0.8 "many links, and most lead to the sender's domain",
     NameMatchesMailbox -0.3 "the sender's name matches its mailbox",
     NameUnrelated 0.9 "the sender's name has nothing in common with its address",
     DomainInText -0.8 "the text names the sender's domain",
@@ -47,6 +46,7 @@ signals! {
     BouncesToSender -0.1 "bounces go to the sender's domain",
     BouncesElsewhere 0.7 "bounces go to an unrelated domain",
     LinksToSender -0.6 "links lead to the sender's domain",
+    OwnSite -0.8 "many links, and most lead to the sender's domain",
     LinksElsewhere 0.5 "no link leads to the sender's domain",
     NothingAgrees 1.2 "designed mail whose name, text and links all differ from its domain",
     BorrowedName 1.1 "designed mail whose name and text both ignore its domain",

@@ -7,42 +7,12 @@ use crate::mail::Salt;
 use crate::mail::text::normalise;
 
 /// Words that say what a sender does and not who it is, so that sharing one proves nothing.
+#[rustfmt::skip]
 const GENERIC_WORDS: &[&str] = &[
-    "account",
-    "admin",
-    "alert",
-    "and",
-    "com",
-    "contact",
-    "customer",
-    "der",
-    "email",
-    "for",
-    "from",
-    "help",
-    "info",
-    "mail",
-    "net",
-    "news",
-    "newsletter",
-    "noreply",
-    "notification",
-    "official",
-    "online",
-    "org",
-    "reply",
-    "secure",
-    "security",
-    "service",
-    "shop",
-    "store",
-    "support",
-    "team",
-    "the",
-    "via",
-    "www",
-    "you",
-    "your",
+    "account", "admin", "alert", "and", "com", "contact", "customer", "der", "email", "for", "from",
+    "help", "info", "mail", "net", "news", "newsletter", "noreply", "notification", "official",
+    "online", "org", "reply", "secure", "security", "service", "shop", "store", "support", "team",
+    "the", "via", "www", "you", "your",
 ];
 
 /// A display name as the lower-case ASCII words that an address could spell.
@@ -92,15 +62,16 @@ fn plain_letters(text: &str) -> String {
 
 /// The ASCII letters and digits of lower-case text, so that `café du nord` meets `cafe-du-nord`.
 fn squeeze(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
+    let (mut kept, mut length) = (vec![0; text.len()], 0);
     for c in text.chars() {
-        if c.is_ascii_alphanumeric() {
-            squeezed.push(c);
-        } else if ('\u{C0}'..'\u{250}').contains(&c) {
-            squeezed.extend(c.nfd().next().filter(char::is_ascii));
-        }
+        let plain =
+            if ('\u{C0}'..'\u{250}').contains(&c) { c.nfd().next().unwrap_or(c) } else { c };
+        // No branch on where words end, which cannot be predicted.
+        kept[length] = plain as u8;
+        length += usize::from(plain.is_ascii_alphanumeric());
     }
-    squeezed
+    kept.truncate(length);
+    String::from_utf8(kept).unwrap_or_default()
 }
 
 /// Whether the start or the end of a text, where senders sign, names a domain label.

@@ -106,7 +106,8 @@ impl Terms {
             }
             let mut add = |word: &str| {
                 let word = Term::verbatim(word);
-                terms.push(*stems.entry(word).or_insert_with(|| word.stem()));
+                let cached = stems.get(&word).copied();
+                terms.push(cached.unwrap_or_else(|| *stems.entry(word).or_insert(word.stem())));
                 terms.len() < MOST_WORDS
             };
             for chunk in text.split_ascii_whitespace() {

@@ -101,7 +101,9 @@ impl Vocabulary {
         let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::new());
         for (at, term) in terms.iter().enumerate() {
             let Some((number, starting)) = index.by_term.get(term) else { continue };
-            known.extend(number);
+            if let Some(number) = *number {
+                known.push(number);
+            }
             for &(second, theme, phrase) in
                 &index.phrases[starting.start as usize..starting.end as usize]
             {

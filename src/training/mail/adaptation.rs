@@ -22,13 +22,13 @@ use crate::training::thresholds::Scored;
 use crate::training::{self, Corpus, TrainingError};
 use crate::verdict;
 
-/// Both classes weigh the same in the fit, so a narrow band around even odds divides them.
-const THRESHOLDS: Thresholds = Thresholds { suspicious: 0.45, malicious: 0.6 };
+/// Both classes weigh the same in the fit, so even odds divide them.
+const THRESHOLDS: Thresholds = Thresholds { suspicious: 0.4, malicious: 0.5 };
 /// How firmly each kind of weight is held to zero, against a weight of one for a message.
-const TERM_FIRMNESS: f64 = 0.05;
-const SIGNAL_FIRMNESS: f64 = 1.0;
-const PARTY_FIRMNESS: f64 = 0.5;
-const BIAS_FIRMNESS: f64 = 2.0;
+const TERM_FIRMNESS: f64 = 0.03;
+const SIGNAL_FIRMNESS: f64 = 0.5;
+const PARTY_FIRMNESS: f64 = 0.3;
+const BIAS_FIRMNESS: f64 = 0.7;
 const MOST_TERMS: usize = 20_000;
 const FOLDS: usize = 5;
 

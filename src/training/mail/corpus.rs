@@ -21,24 +21,11 @@ use crate::training::{self, Corpus, Example, TrainingError, thresholds};
 /// More messages of one class cost memory and teach little.
 const MOST_MESSAGES: usize = 40_000;
 /// What mail programs and Gmail call the folder or label of unwanted mail, in lower case.
+#[rustfmt::skip]
 const JUNK: &[&str] = &[
-    "spam",
-    "junk",
-    "junk email",
-    "junk e-mail",
-    "junk-e-mail",
-    "junk mail",
-    "bulk",
-    "bulk mail",
-    "spamverdacht",
-    "courrier indésirable",
-    "correo no deseado",
-    "lixo eletrônico",
-    "posta indesiderata",
-    "ongewenste e-mail",
-    "спам",
-    "迷惑メール",
-    "垃圾邮件",
+    "spam", "junk", "junk email", "junk e-mail", "junk-e-mail", "junk mail", "bulk", "bulk mail",
+    "spamverdacht", "courrier indésirable", "correo no deseado", "lixo eletrônico", "posta
+    indesiderata", "ongewenste e-mail", "спам", "迷惑メール", "垃圾邮件",
 ];
 /// Folders whose mail the user did not receive, or threw away for any of many reasons.
 const UNLABELLED: &[&str] = &[
