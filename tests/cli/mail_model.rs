@@ -244,6 +244,19 @@ fn evaluation_learns_nothing_from_the_mail_that_it_tests() {
     assert!((0.35..0.65).contains(&auc), "{auc}");
 }
 
+/// The files under `fixtures/stored/mail-models-1` are never rebuilt: every release must read them.
+#[test]
+fn mail_models_in_format_1_keep_their_predictions() {
+    let message = note("Garden furniture at the lowest prices, order now!");
+    for (name, expected) in [("adapted", &[0.8813, 0.8812][..]), ("pipeline", &[0.7333])] {
+        let model = fixture(&format!("stored/mail-models-1/{name}.model"));
+        let item = judge_in(&Scratch::new(), &message, &["--model", model.to_str().unwrap()]);
+        let models = item["models"].as_array().unwrap();
+        let scores: Vec<_> = models.iter().map(|model| model["score"].as_f64().unwrap()).collect();
+        assert_eq!(scores, expected, "{name}");
+    }
+}
+
 #[test]
 #[ignore = "needs CRIBBLE_DATA"]
 fn afsga_and_an_svm_filter_ling_spam() {
