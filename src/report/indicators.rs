@@ -141,7 +141,9 @@ fn mentioned_by(record: &Record) -> HashSet<(Kind, String)> {
         return found;
     };
     found.extend(message.attachment_hashes.iter().map(|hash| (Kind::Attachment, hash.clone())));
-    for url in message.links.iter().filter_map(|link| Url::parse(link).ok()) {
+    for mut url in message.links.iter().filter_map(|link| Url::parse(link).ok()) {
+        // No proxy sees a fragment, and it often holds the recipient's address.
+        url.set_fragment(None);
         if let Some(host) = url.host_str().filter(|host| hosts::is_public(host)) {
             found.insert((Kind::Domain, host.trim_end_matches('.').to_owned()));
             found.insert((Kind::Link, url.into()));

@@ -180,7 +180,7 @@ fn indicators_leave_out_what_others_depend_on() {
         record
     };
     let links = [
-        "https://login.lure.example/a",
+        "https://login.lure.example/a#staff@example.org",
         "https://www.paypal.com/privacy",
         "https://bit.ly/",
         "https://bit.ly/lure-example",
