@@ -1,6 +1,7 @@
 //! `.msg`, PST and `winmail.dat`, and the RTF inside them.
 
 use std::fs;
+use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
 
@@ -83,6 +84,31 @@ fn what_outlook_attaches_is_judged_on_its_own_headers() {
         let lure = run.item(&format!("m.eml!{name}!reported.eml"));
         assert_eq!(lure["message"]["sender"], "service@account-check.example");
         assert_eq!([&lure["verdict"], &run.item("m.eml")["verdict"]], ["phishing"; 2]);
+    }
+}
+
+/// Another implementation writes the file, with streams that interleave. Past 7 MB the list of a
+/// version 3 file's table sectors outgrows its header.
+#[test]
+fn a_large_fragmented_msg_gives_its_attachment() {
+    let content: Vec<u8> = (0..2_000_000_u32).flat_map(u32::to_le_bytes).collect();
+    for version in [cfb::Version::V3, cfb::Version::V4] {
+        let mut file =
+            cfb::CompoundFile::create_with_version(version, Cursor::new(Vec::new())).unwrap();
+        file.create_storage("__attach_version1.0_#00000000").unwrap();
+        let mut streams =
+            ["__substg1.0_0037001E", "__attach_version1.0_#00000000/__substg1.0_37010102"]
+                .map(|path| file.create_stream(path).unwrap());
+        for piece in content.chunks(1 << 20) {
+            for (stream, bytes) in streams.iter_mut().zip([&[b'x'; 700][..], piece]) {
+                stream.write_all(bytes).and_then(|()| stream.flush()).unwrap();
+            }
+        }
+        drop(streams);
+        let scratch = Scratch::new();
+        scratch.write("a.msg", file.into_inner().into_inner());
+        scratch.run(&["extract", "a.msg!part1", "-o", "out"]);
+        assert!(fs::read(scratch.path("out")).unwrap() == content, "{version:?}");
     }
 }
 
