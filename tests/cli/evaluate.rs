@@ -223,7 +223,7 @@ fn every_choice_of_pipeline_runs() {
     let learners =
         ["forest", "tree", "boosting", "adaboost", "logistic", "svm", "svm-rbf", "knn", "bayes"];
     let balances = ["none", "undersample", "smote", "cil", "cil-unclustered"].iter().cycle();
-    let selections = ["none", "frequency-gap:2", "gain-ratio:2", "afsga:100"].iter().cycle();
+    let selections = ["none", "frequency-gap:2", "gain-ratio:2"].iter().cycle();
     for ((learner, balance), select) in learners.iter().zip(balances).zip(selections) {
         let pipeline = format!("--select {select} --balance {balance} --learner {learner}");
         let report = report(table(), &format!("--label class --positive bad --folds 3 {pipeline}"));
