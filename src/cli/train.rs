@@ -23,6 +23,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, after_help = EXAMPLES)]
+#[command(arg_required_else_help = true)]
 pub struct Args {
     #[command(subcommand)]
     input: Option<Input<Options>>,

@@ -49,9 +49,11 @@ pub fn line(points: &[(f64, f64)], x: &str, y: &str) -> Result<String, ChartErro
 /// One bar for each name, first on top.
 pub fn bars(bars: &[(String, f64)]) -> Result<String, ChartError> {
     const ROW: i32 = 22;
-    const NAMES_END: i32 = 470;
+    const LETTER_WIDTH: i32 = 8;
     const LONGEST_BAR: f64 = 380.0;
     const LONGEST_NAME: usize = 60;
+    let longest = bars.iter().map(|bar| bar.0.chars().count()).max().unwrap_or(0);
+    let names_end = longest.min(LONGEST_NAME) as i32 * LETTER_WIDTH;
     let largest = bars.iter().map(|bar| bar.1).fold(f64::MIN_POSITIVE, f64::max);
     let mut svg = String::new();
     {
@@ -61,14 +63,14 @@ pub fn bars(bars: &[(String, f64)]) -> Result<String, ChartError> {
         for (top, (name, value)) in (0..).step_by(ROW as usize).zip(bars) {
             let skipped = name.chars().count().saturating_sub(LONGEST_NAME);
             let name: String = name.chars().skip(skipped).collect();
-            let end = NAMES_END + 8 + (value / largest * LONGEST_BAR) as i32;
+            let end = names_end + 8 + (value / largest * LONGEST_BAR) as i32;
             area.draw_text(
                 &name,
                 &style.pos(Pos::new(HPos::Right, VPos::Top)),
-                (NAMES_END, top + 4),
+                (names_end, top + 4),
             )?;
             area.draw(&Rectangle::new(
-                [(NAMES_END + 8, top + 3), (end, top + ROW - 3)],
+                [(names_end + 8, top + 3), (end, top + ROW - 3)],
                 INK.filled(),
             ))?;
             area.draw_text(&format!("{value:.3}"), &style, (end + 6, top + 4))?;
