@@ -9,7 +9,6 @@ mod formats;
 mod identify;
 mod mail_context;
 mod mail_model;
-mod mail_model;
 mod mail_reading;
 mod mail_rules;
 mod mbox;

@@ -9,16 +9,10 @@ use crate::support::{Run, Scratch, cribble, fixture};
 
 /// An app that requests some permissions and calls some methods.
 pub fn app(package: &str, permissions: &[&str], calls: &[&str]) -> Vec<u8> {
-    let request = |name| format!(r#"<uses-permission android:name="android.permission.{name}"/>"#);
-    let requests: String = permissions.iter().map(request).collect();
-    let manifest =
-        format!(r#"<manifest package="com.example.{package}">{requests}<application/></manifest>"#);
     let calls: String = calls.iter().map(|method| format!("  call {method}\n")).collect();
-    App::new(
-        &manifest,
-        &format!("class com.example.{package}.Main extends java.lang.Object\n{calls}"),
-    )
-    .build()
+    let code = format!("class com.example.{package}.Main extends java.lang.Object\n{calls}");
+    let permissions = permissions.iter().map(|name| format!("android.permission.{name}"));
+    App { code, ..App::requesting(&format!("com.example.{package}"), permissions) }.build()
 }
 
 /// A table in which `CAMERA` alone marks the malicious apps.

@@ -66,6 +66,16 @@ impl App {
         Self { manifest: manifest.into(), code: code.into(), ..Self::default() }
     }
 
+    /// An app without code that requests these permissions.
+    pub fn requesting(package: &str, permissions: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let request = |name: &str| format!(r#"<uses-permission android:name="{name}"/>"#);
+        let requests: String = permissions.map(|name| request(name.as_ref())).collect();
+        Self::new(
+            &format!(r#"<manifest package="{package}">{requests}<application/></manifest>"#),
+            "",
+        )
+    }
+
     /// The app's entries, for a test to bend before it calls [`Zip::build`].
     pub fn zip(&self) -> Zip {
         let resources = Resources::new(&self.strings, self.xml.keys());
