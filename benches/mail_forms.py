@@ -101,8 +101,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mailboxes", type=Path, nargs="+")
     parser.add_argument("--cribble", type=Path, default=ROOT / "target/release/cribble")
-    parser.add_argument("--counts", type=int, nargs="+", default=[20, 4000])
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--counts", type=int, nargs="+", default=[20, 2000])
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
 
     messages = [message for path in arguments.mailboxes for message in read_messages(path)]
