@@ -177,7 +177,9 @@ impl<'a> Cache<'a> {
 fn decay(x: f32) -> f32 {
     // Adding this rounds to a whole number, and leaves that number in the low bits.
     const ROUNDER: f32 = (3 << 22) as f32;
-    let exponent = -x.clamp(0.0, 60.0) * std::f32::consts::LOG2_E;
+    // Written so that NaN, from distances that overflowed, counts as far away.
+    let x = if x < 60.0 { x.max(0.0) } else { 60.0 };
+    let exponent = -x * std::f32::consts::LOG2_E;
     let rounded = exponent + ROUNDER;
     let rest = (exponent - (rounded - ROUNDER)) * std::f32::consts::LN_2;
     let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
