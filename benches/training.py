@@ -34,7 +34,7 @@ class Table(NamedTuple):
 
     @property
     def tested(self) -> NDArray[np.bool_]:
-        return np.arange(len(self.labels)) % 3 == 0
+        return np.resize([True, False, False], len(self.labels))
 
 
 class Result(NamedTuple):
