@@ -19,7 +19,7 @@ struct Memory {
 pub fn minimise(
     mut point: Vec<f64>,
     tolerance: f64,
-    objective: impl Fn(&[f64]) -> (f64, Vec<f64>),
+    mut objective: impl FnMut(&[f64]) -> (f64, Vec<f64>),
 ) -> Vec<f64> {
     let (mut value, mut gradient) = objective(&point);
     let mut history = VecDeque::<Memory>::new();
@@ -91,6 +91,6 @@ pub fn add_scaled<T: Copy + Into<f64>>(sum: &mut [f64], factor: f64, more: &[T])
     sum.iter_mut().zip(more).for_each(|(sum, &more)| *sum += factor * more.into());
 }
 
-fn difference(left: &[f64], right: &[f64]) -> Vec<f64> {
+pub fn difference(left: &[f64], right: &[f64]) -> Vec<f64> {
     left.iter().zip(right).map(|(left, right)| left - right).collect()
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lbfgs::{add_scaled, dot, minimise};
+use super::lbfgs::{add_scaled, difference, dot, minimise};
 use super::sigmoid;
 use crate::learn::error::ensure_sound;
 use crate::learn::{Dataset, LearnError, LinearWeights, Row};
@@ -124,16 +124,26 @@ fn decision(parameters: &[f64], row: Row) -> f64 {
 }
 
 /// Minimises the weighted loss plus `|weights|² / (2 × cost)`. The bias is not penalised.
+///
+/// A row that is past the SVM's margin has no loss. It rests until the parameters have travelled
+/// far enough to bring it back, which changes no result and spares most of the work.
 fn solve(data: &Dataset, cost: f64, loss: impl Fn(f64) -> (f64, f64) + Sync) -> Vec<f64> {
     let (height, width) = (data.matrix.height(), data.matrix.width());
     let parts = (data.matrix.stored() / CELLS_PER_PART.max(8 * width)).clamp(1, MOST_PARTS);
-    let sum_part = |parameters: &[f64], part: usize| {
+    let squared_norms: Vec<f64> = data.matrix.rows().map(|row| row.squared_norm().into()).collect();
+    let rows_of = |part: usize| height * part / parts..height * (part + 1) / parts;
+    let sum_part = |parameters: &[f64], travelled: f64, part: usize, rests_until: &mut [f64]| {
         let (mut value, mut gradient) = (0.0, vec![0.0; width + 1]);
-        for index in height * part / parts..height * (part + 1) / parts {
+        for (index, rests_until) in rows_of(part).zip(rests_until) {
+            if travelled < *rests_until {
+                continue;
+            }
             let (row, weight) = (data.matrix.row(index), data.weights[index]);
             let sign = if data.labels[index] { 1.0 } else { -1.0 };
-            let (loss, slope) = loss(sign * decision(parameters, row));
+            let margin = sign * decision(parameters, row);
+            let (loss, slope) = loss(margin);
             if slope == 0.0 {
+                *rests_until = travelled + (margin - 1.0) / (squared_norms[index] + 1.0).sqrt();
                 continue;
             }
             let pull = weight * sign * slope;
@@ -149,13 +159,22 @@ fn solve(data: &Dataset, cost: f64, loss: impl Fn(f64) -> (f64, f64) + Sync) -> 
         }
         (value, gradient)
     };
+    let mut rests: Vec<_> = (0..parts).map(|part| vec![0.0; rows_of(part).len()]).collect();
+    let (mut previous, mut travelled) = (vec![0.0; width + 1], 0.0);
     let objective = |parameters: &[f64]| {
+        let step = difference(parameters, &previous);
+        travelled += dot(&step, &step).sqrt();
+        previous.copy_from_slice(parameters);
+
         let weights = &parameters[..width];
         let (mut value, mut gradient) =
             (dot(weights, weights) / (2.0 * cost), vec![0.0; width + 1]);
         add_scaled(&mut gradient, cost.recip(), weights);
-        let sums: Vec<_> =
-            (0..parts).into_par_iter().map(|part| sum_part(parameters, part)).collect();
+        let sums: Vec<_> = rests
+            .par_iter_mut()
+            .enumerate()
+            .map(|(part, rests)| sum_part(parameters, travelled, part, rests))
+            .collect();
         for (part_value, part_gradient) in sums {
             value += part_value;
             add_scaled(&mut gradient, 1.0, &part_gradient);
@@ -164,7 +183,7 @@ fn solve(data: &Dataset, cost: f64, loss: impl Fn(f64) -> (f64, f64) + Sync) -> 
     };
     // Small values make small slopes, so the tolerance shrinks with the typical cell.
     let total: f64 = data.weights.iter().sum();
-    let squares: f64 = data.matrix.rows().map(|row| f64::from(row.squared_norm())).sum();
+    let squares: f64 = squared_norms.iter().sum();
     let typical_cell = (squares / data.matrix.stored().max(1) as f64).sqrt().clamp(0.01, 1.0);
     minimise(vec![0.0; width + 1], TOLERANCE * total * typical_cell, objective)
 }
