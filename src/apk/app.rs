@@ -14,7 +14,7 @@ use super::manifest::{ComponentKind, Manifest, SdkLevel};
 use super::part::Part;
 use super::role::{ZipRole, is_installable, role};
 use super::signing::Signer;
-use super::{ApkError, audit, packers};
+use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY, audit, packers};
 use crate::blob::Blob;
 use crate::limits;
 use crate::record::{ApkSummary, Unread};
@@ -28,6 +28,8 @@ pub struct ApkFacts {
     pub unread: Vec<Unread>,
     /// The APK and DEX files that the app carries as data, by their paths in it.
     pub embedded: Vec<(String, Blob)>,
+    /// The bytes that reading the app unpacks, for a caller that bounds the work on nested apps.
+    pub unpacked_bytes: u64,
     /// The base first.
     pub(super) parts: Vec<Part>,
     pub(super) code: Code,
@@ -71,6 +73,7 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
         );
         facts.unread.push(Unread::new("archive", why));
     });
+    facts.unpacked_bytes += allowance.unpacked() + search.unpacked();
     facts.unread.extend(search.unread);
     for (name, payload, blob) in search.found {
         facts.carried.push((name.clone(), payload));
@@ -103,6 +106,12 @@ impl ApkFacts {
         self.unread.extend(unread);
         self.unread.extend(part.load_code(&mut self.code, allowance, &mut self.anomalies));
         search.run(&part.archive, &part.path(""), part.dex_entries());
+        for (name, limit) in
+            [(MANIFEST_ENTRY, limits::XML_SIZE), (RESOURCES_ENTRY, limits::RESOURCES_SIZE)]
+        {
+            self.unpacked_bytes +=
+                part.archive.find(name).map_or(0, |entry| entry.size.min(limit.most));
+        }
         self.parts.push(part);
     }
 

@@ -79,6 +79,11 @@ impl Allowance {
         self.admitted += archive.blob.len();
     }
 
+    /// What the entries read so far unpack to.
+    pub fn unpacked(&self) -> u64 {
+        self.unpacked
+    }
+
     fn charge(&mut self, entry: &Entry) -> Result<(), ApkError> {
         let unpacked = self.unpacked.saturating_add(entry.size);
         self.limit.check(unpacked)?;

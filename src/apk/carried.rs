@@ -43,6 +43,11 @@ impl Search {
         }
     }
 
+    /// What the entries that were opened unpack to.
+    pub fn unpacked(&self) -> u64 {
+        self.allowance.unpacked()
+    }
+
     /// Looks at all entries but the `known` ones. Names get `prefix` in front.
     pub fn run<'a>(
         &mut self,

@@ -26,7 +26,15 @@ impl Budget {
     }
 
     pub fn spend(&self, bytes: u64) -> Result<(), LimitExceeded> {
+        self.charge(bytes);
+        self.check()
+    }
+
+    pub fn charge(&self, bytes: u64) {
         self.left.set(self.left.get().saturating_sub(bytes));
+    }
+
+    pub fn check(&self) -> Result<(), LimitExceeded> {
         if self.left.get() == 0 { Err(LimitExceeded(EXPANSION_RATIO)) } else { Ok(()) }
     }
 }

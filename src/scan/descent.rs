@@ -75,6 +75,11 @@ impl<'a> Descent<'a> {
         flow
     }
 
+    /// Counts what a parser unpacked by itself. If that was too much, the next item is refused.
+    pub fn charge(&self, bytes: u64) {
+        self.budget.charge(bytes);
+    }
+
     /// Passes `sink` whatever the content is or holds.
     pub fn enter(
         &self,
@@ -255,7 +260,7 @@ impl<'a> Descent<'a> {
                 Err(error) => sink(candidate.unreadable(Kind::Other, error)),
             };
             flow?;
-            if self.budget.spend(0).is_ok() { Continue(()) } else { ControlFlow::Break(()) }
+            if self.budget.check().is_ok() { Continue(()) } else { ControlFlow::Break(()) }
         };
         let outcome =
             guarded(|| container::unpack(kind, content, &self.options.containers, &mut visit));
@@ -263,7 +268,7 @@ impl<'a> Descent<'a> {
         let outcome = outcome.and_then(|outcome| outcome.map_err(|error| error.to_string()));
         let is_expected =
             parent.source.is_some_and(|source| source.is_named) || claims_app(parent.name);
-        match outcome.and(self.budget.spend(0).map_err(|limit| limit.to_string())) {
+        match outcome.and(self.budget.check().map_err(|limit| limit.to_string())) {
             _ if self.options.monitor.is_stopped() => ControlFlow::Break(()),
             Err(why) => sink(parent.unreadable(kind, why)),
             Ok(()) if !holds_items && is_expected && kind != Kind::Pst && self.wants_all() => {

@@ -112,6 +112,7 @@ impl Item {
         };
         match &self.facts {
             ItemFacts::App(app) => {
+                descent.charge(app.unpacked_bytes);
                 app.embedded.iter().try_for_each(|(name, blob)| enter(name, blob.clone(), false))
             }
             ItemFacts::Message(message) => message
