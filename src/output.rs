@@ -46,6 +46,16 @@ impl AtomicFile {
         self.file.try_clone()
     }
 
+    /// Spares the file that would be replaced, if there is one, by aiming at `NAME.partial.EXT`
+    /// instead. Returns that path.
+    pub fn spare_existing(&mut self) -> Option<&Path> {
+        let (_, target) = self.draft.as_mut().filter(|(_, target)| target.exists())?;
+        let extension = target.extension().map(ToOwned::to_owned);
+        target.set_extension("partial");
+        target.add_extension(extension.unwrap_or_default());
+        Some(target)
+    }
+
     /// Puts the finished file in place.
     pub fn commit(self) -> io::Result<()> {
         let Some((draft, target)) = self.draft else { return Ok(()) };

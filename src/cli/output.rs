@@ -10,7 +10,7 @@ use cribble::output::AtomicFile;
 use cribble::record::{Record, Summary, Verdict};
 use cribble::report::{self, Format, Renderer, ReportFolder};
 
-use super::{FOUND, TROUBLE};
+use super::{FOUND, TROUBLE, warn};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -124,6 +124,13 @@ pub struct Report {
 impl Report {
     pub fn item(&mut self, record: &Record) -> anyhow::Result<()> {
         self.renderer.item(record).with_context(|| self.name.clone())
+    }
+
+    /// A report that was cut short must not replace a complete one.
+    pub fn cut_short(&mut self) {
+        if let Some(path) = self.file.as_mut().and_then(AtomicFile::spare_existing) {
+            warn(format_args!("{} is kept; the partial report is {}", self.name, path.display()));
+        }
     }
 
     fn finish(self, summary: &Summary) -> anyhow::Result<()> {

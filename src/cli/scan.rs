@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let on_screen = output.is_on_screen();
     let summary = output.write(|report| {
-        let mut written = Ok(());
+        let mut written = anyhow::Ok(());
         let summary = progress::show(&monitor, |bar| {
             scanner.scan(&inputs, |record| {
                 let mut write = || report.item(&record);
@@ -63,7 +63,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 if written.is_ok() { Continue(()) } else { Break(()) }
             })
         });
-        written.map(|()| summary)
+        written?;
+        if summary.interrupted {
+            report.cut_short();
+        }
+        Ok(summary)
     })?;
 
     if summary.interrupted {

@@ -173,7 +173,7 @@ fn a_file_that_shrinks_or_vanishes_is_reported() {
 
 #[cfg(unix)]
 mod unix {
-    use std::io::{BufRead, BufReader, Read};
+    use std::io::{BufRead, BufReader, Read, Write};
     use std::os::unix::fs::symlink;
     use std::process::{Child, Command, Stdio};
 
@@ -188,6 +188,12 @@ mod unix {
         let (mut output, mut first) = (BufReader::new(child.stdout.take().unwrap()), String::new());
         output.read_line(&mut first).unwrap();
         (child, output, first)
+    }
+
+    /// The pause lets the program's handler thread run.
+    fn interrupt(child: &Child) {
+        let kill = format!("kill -INT {} && sleep 1", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     #[test]
@@ -219,8 +225,7 @@ mod unix {
     fn ctrl_c_leaves_valid_output_that_says_so() {
         let scratch = Scratch::new();
         let (child, mut output, mut stdout) = held_scan(&scratch);
-        let kill = format!("kill -INT {} && sleep 0.5", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        interrupt(&child);
         output.read_to_string(&mut stdout).unwrap();
         let ended = child.wait_with_output().unwrap();
         let stderr = String::from_utf8(ended.stderr).unwrap();
@@ -228,6 +233,22 @@ mod unix {
         assert_eq!((run.status, &run.summary()["interrupted"]), (130, &true.into()));
         assert_eq!(run.summary()["found"], run.items().len());
         assert!(run.stderr.contains("interrupted"));
+    }
+
+    #[test]
+    fn ctrl_c_keeps_an_earlier_report() {
+        let scratch = Scratch::new();
+        let report = scratch.write("report.jsonl", "earlier");
+        let mut scan = Command::new(env!("CARGO_BIN_EXE_cribble"));
+        scan.args(["scan", "-", "--output"]).arg(&report);
+        let mut child = scan.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        // More than a pipe holds, so the scan is under way once this returns.
+        child.stdin.as_mut().unwrap().write_all(many_messages(1000).as_bytes()).unwrap();
+        interrupt(&child);
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(fs::read_to_string(report).unwrap(), "earlier");
+        let partial = fs::read_to_string(scratch.path("report.partial.jsonl")).unwrap();
+        assert!(partial.contains(r#""interrupted":true"#));
     }
 
     #[cfg(target_os = "linux")]
