@@ -65,12 +65,16 @@ pub const API_REFERENCES: Limit = Limit { name: "API references", most: 64 * MIB
 pub const XML_SIZE: Limit = Limit { name: "binary XML size", most: 32 * MIB };
 /// Elements in the manifests of one app. Android's own manifest has about a thousand.
 pub const XML_ELEMENTS: Limit = Limit { name: "binary XML elements", most: 50_000 };
+/// The settings files that an app's services and receivers name, or the abilities in them.
+pub const COMPONENT_SETTINGS: Limit = Limit { name: "component settings", most: 1024 };
 /// One `resources.arsc`.
 pub const RESOURCES_SIZE: Limit = Limit { name: "resource table size", most: 256 * MIB };
 /// An APK's signing block, or its v1 signature files.
 pub const SIGNATURE_SIZE: Limit = Limit { name: "signature size", most: 64 * MIB };
 /// APK and DEX files that one app carries as data.
 pub const CARRIED_FILES: Limit = Limit { name: "carried files", most: 256 };
+/// Plain archives, one inside another, that are searched for them.
+pub const CARRIED_DEPTH: Limit = Limit { name: "archives nested in an app", most: 4 };
 /// Those files and the archives that are searched for them, unpacked.
 pub const CARRIED_SIZE: Limit = Limit { name: "size of carried files", most: 4096 * MIB };
 /// How many times larger they, or a bundle's APKs, are when unpacked. Code shrinks to a third.
@@ -115,6 +119,8 @@ pub const ARCHIVE_ENTRIES: Limit = Limit { name: "archive entries", most: 1_000_
 pub const EXPANSION_RATIO: Limit = Limit { name: "expansion ratio", most: 200 };
 /// What any archive or compressed stream may expand to, however small it is.
 pub const EXPANSION_ALLOWANCE: u64 = 256 * MIB;
+/// The same for all that one app or message carries. It is small because each message has its own.
+pub const CARRIED_ALLOWANCE: u64 = 8 * MIB;
 /// A zip or PST that must be copied out of another archive to be read. Takeout stops at 50 GB.
 pub const SEEKABLE_SIZE: Limit = Limit { name: "nested archive size", most: 65_536 * MIB };
 /// A tar entry's headers, with its long name and the padding before it.

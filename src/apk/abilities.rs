@@ -2,10 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use bytes::Bytes;
+
+use super::ApkError;
 use super::manifest::{Manifest, literal_name};
 use super::part::Part;
 use super::resources::{Document, Element, Value};
 use crate::limits;
+use crate::record::Unread;
 
 const EVENT_TYPES: u32 = 0x0101_0380;
 const PACKAGE_NAMES: u32 = 0x0101_0381;
@@ -13,46 +17,53 @@ const CAN_RETRIEVE_CONTENT: u32 = 0x0101_0385;
 const CAN_FILTER_KEYS: u32 = 0x0101_03d9;
 const CAN_PERFORM_GESTURES: u32 = 0x0101_050d;
 const TEXT_CHANGED_EVENT: u32 = 0x10;
-/// Settings files and abilities past this count are not looked at. Real apps have a handful.
-const MOST_SETTINGS: usize = 1024;
 
 /// Names such as `accessibility:gestures`, `admin:force-lock` and `nfc:A0000000031010`.
-pub(super) fn abilities(manifest: &Manifest, parts: &[Part]) -> BTreeSet<String> {
+/// Settings that a limit keeps out of sight go to `unread`.
+pub(super) fn abilities(
+    manifest: &Manifest,
+    parts: &[Part],
+    unread: &mut Vec<Unread>,
+) -> BTreeSet<String> {
     let guarded = manifest.components.iter().filter(|component| component.permission.is_some());
     let ids: BTreeSet<u32> =
         guarded.flat_map(|component| component.settings.iter().copied()).collect();
     let mut abilities = BTreeSet::new();
+    if let Err(limit) = limits::COMPONENT_SETTINGS.check(ids.len() as u64) {
+        unread.push(Unread::new("component settings", limit));
+        return abilities;
+    }
     for part in parts {
         let mut allowance = part.allowance(limits::XML_SIZE);
-        let paths = ids
-            .iter()
-            .take(MOST_SETTINGS)
-            .filter_map(|&id| part.resources().resolve(id)?.into_text());
+        let paths = ids.iter().filter_map(|&id| part.resources().resolve(id)?.into_text());
         for path in paths.collect::<BTreeSet<_>>() {
-            let file =
-                part.archive.find(path).map(|entry| part.archive.extract(entry, &mut allowance));
-            let Some(Ok(file)) = file else { continue };
-            let Ok(document) = Document::new(&file, &mut 0) else { continue };
-            let mut in_policies = false;
-            for element in document.elements().flatten() {
-                if abilities.len() >= MOST_SETTINGS {
-                    return abilities;
-                }
-                match (element.depth, element.name.as_str()) {
-                    (0, "accessibility-service") => abilities.extend(accessibility(&element)),
-                    (1, name) => in_policies = name == "uses-policies",
-                    (2, policy) if in_policies => abilities.extend([format!("admin:{policy}")]),
-                    (2, "aid-filter" | "aid-prefix-filter") => {
-                        abilities.extend(
-                            literal_name(&element).map(|id| format!("nfc:{}", id.to_uppercase())),
-                        );
-                    }
-                    _ => {}
-                }
+            let Some(entry) = part.archive.find(&path) else { continue };
+            let file = part.archive.extract(entry, &mut allowance);
+            // Android cannot use a damaged file either, so only a limit hides anything.
+            if let Err(ApkError::Limit(limit)) = file.and_then(|file| read(&file, &mut abilities)) {
+                unread.push(Unread::new(part.path(&path), limit));
             }
         }
     }
     abilities
+}
+
+fn read(file: &Bytes, abilities: &mut BTreeSet<String>) -> Result<(), ApkError> {
+    let mut in_policies = false;
+    for element in Document::new(file, &mut 0)?.elements().flatten() {
+        limits::COMPONENT_SETTINGS.check(abilities.len() as u64)?;
+        match (element.depth, element.name.as_str()) {
+            (0, "accessibility-service") => abilities.extend(accessibility(&element)),
+            (1, name) => in_policies = name == "uses-policies",
+            (2, policy) if in_policies => abilities.extend([format!("admin:{policy}")]),
+            (2, "aid-filter" | "aid-prefix-filter") => {
+                abilities
+                    .extend(literal_name(&element).map(|id| format!("nfc:{}", id.to_uppercase())));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn accessibility(service: &Element) -> impl Iterator<Item = String> + use<> {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
+use super::abilities::abilities;
 use super::anomaly::{Anomalies, Seen};
 use super::archive::{Allowance, Archive};
 use super::carried::{Payload, Search};
@@ -38,6 +39,7 @@ pub struct ApkFacts {
     pub(super) carried: Vec<(String, Payload)>,
     pub(super) packer: Option<(&'static str, String)>,
     pub(super) absent_code: Option<String>,
+    pub(super) abilities: BTreeSet<String>,
     pub(super) derived: Derived,
     manifest_elements: u64,
     api_refs: OnceLock<Vec<String>>,
@@ -65,6 +67,7 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
     }
     facts.manifest.sort();
     facts.note_hidden_code();
+    facts.abilities = abilities(&facts.manifest, &facts.parts, &mut facts.unread);
     // An older Android may install other bytes than those that were read here.
     facts.anomalies.refusals.visit(&mut |kind, detail| {
         let why = format!(
@@ -103,7 +106,7 @@ impl ApkFacts {
         } else {
             self.manifest.absorb(manifest)
         }
-        self.unread.extend(unread);
+        self.unread.extend(unread.into_iter().chain(part.oversized_resources()));
         self.unread.extend(part.load_code(&mut self.code, allowance, &mut self.anomalies));
         search.run(&part.archive, &part.path(""), part.dex_entries());
         for (name, limit) in
@@ -132,6 +135,11 @@ impl ApkFacts {
     /// sorted and distinct. To test a few known ones, [`ApkFacts::has_api`] is faster.
     pub fn api_refs(&self) -> &[String] {
         self.api_refs.get_or_init(|| self.code.api_refs())
+    }
+
+    /// The stored bytes of the base, then of each split.
+    pub fn files(&self) -> impl Iterator<Item = &Blob> {
+        self.parts.iter().map(|part| &part.archive.blob)
     }
 
     /// Whether any DEX file refers to this `Lclass;->method`.
@@ -191,7 +199,6 @@ impl ApkFacts {
             zip64: self.parts.iter().any(|part| part.archive.is_zip64()),
             packer: self.packer.as_ref().map(|(name, _)| *name),
             carried: self.embedded.iter().map(|(name, _)| name.as_str()).collect(),
-            unread: &self.unread,
             dex_files: self.code.file_count(),
             api_refs: self.api_refs(),
         }
@@ -219,7 +226,6 @@ struct Inspection<'a> {
     zip64: bool,
     packer: Option<&'static str>,
     carried: Vec<&'a str>,
-    unread: &'a [Unread],
     dex_files: usize,
     api_refs: &'a [String],
 }

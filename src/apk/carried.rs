@@ -13,8 +13,6 @@ use crate::record::Unread;
 const LEAST_BYTES: u64 = 0x70;
 /// Compiled resources are many, so the small ones are not opened unless they are raw files.
 const LEAST_RESOURCE_BYTES: u64 = 4096;
-/// How many plain archives, one inside another, are looked through.
-const MOST_DEPTH: usize = 2;
 
 /// What a carried file is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,7 +102,8 @@ impl Search {
         limits::ARCHIVE_ENTRIES.check(self.entries_seen)?;
         if super::role::is_installable(&inner) {
             self.found.push((name(), Payload::Apk, blob));
-        } else if depth < MOST_DEPTH {
+        } else {
+            limits::CARRIED_DEPTH.check(depth as u64 + 1)?;
             self.archive(&inner, &(name() + "/"), &HashSet::default(), depth + 1);
         }
         Ok(())

@@ -1,10 +1,8 @@
 //! An app as rules see it.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::ApkFacts;
-use super::abilities::abilities;
 use super::carried::Payload;
 use super::code::{Ownership, Usage};
 use super::manifest::{Component, ComponentKind, SdkLevel};
@@ -66,7 +64,6 @@ impl Scope {
 pub(super) struct Derived {
     /// By [`Scope`].
     usage: [OnceLock<Usage>; 5],
-    abilities: OnceLock<BTreeSet<String>>,
     icon_remover: OnceLock<Option<String>>,
     resource_strings: OnceLock<foldhash::HashSet<String>>,
 }
@@ -221,9 +218,7 @@ const FACTS: &[Fact<ApkFact>] = &[
     listed(
         "ability",
         "From XML settings: accessibility:read-screen, :gestures, :keys, :typed-text, :all-apps; admin:POLICY; nfc:AID",
-        |app, visit| {
-            each(visit, app.derived.abilities.get_or_init(|| abilities(&app.manifest, &app.parts)))
-        },
+        |app, visit| each(visit, &app.abilities),
     ),
     listed("file", "Names of the files in the app", |app, visit| {
         each(

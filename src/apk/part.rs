@@ -55,6 +55,13 @@ impl Part {
         })
     }
 
+    /// Android reads a resource table of any size, so one past the limit hides what it holds.
+    pub fn oversized_resources(&self) -> Option<Unread> {
+        let size = self.archive.find(RESOURCES_ENTRY)?.size;
+        let limit = share(limits::RESOURCES_SIZE, self.sharers).check(size).err()?;
+        Some(Unread::new(self.path(RESOURCES_ENTRY), limit))
+    }
+
     /// As much of the manifest as can be read, and what stopped the reading.
     pub fn manifest(
         &self,

@@ -3,6 +3,7 @@
 use super::MANIFEST_ENTRY;
 use super::archive::{Archive, Entry};
 use crate::blob::Blob;
+use crate::identify::{self, Kind};
 
 /// The files by which XAPK, APKM and the two kinds of APKS describe themselves.
 const BUNDLE_INDEXES: [&str; 5] =
@@ -46,12 +47,23 @@ pub(super) fn role(archive: &Archive) -> ZipRole {
         ZipRole::AndroidAppBundle
     } else if apk_entries(archive).next().is_some()
         && !apk_entries(archive).any(Entry::claims_encryption)
+        && !archive.entries.iter().any(may_hold_mail)
         && (BUNDLE_INDEXES.into_iter().any(has)
             || has("base.apk") && archive.under(b"split_").next().is_some())
     {
         ZipRole::Bundle
     } else {
         ZipRole::Other
+    }
+}
+
+/// A case folder may hold an app and an `info.json` too, but no bundle holds mail or other archives.
+fn may_hold_mail(entry: &Entry) -> bool {
+    let name = entry.display_name();
+    let file = name.rsplit('/').next().unwrap_or_default();
+    match identify::claimed_by_name(file) {
+        Some(kind) => !matches!(kind, Kind::Zip | Kind::Dex),
+        None => !file.is_empty() && !file.contains('.'),
     }
 }
 
