@@ -57,14 +57,15 @@ impl Kind {
     }
 }
 
-/// Offset, bytes and kind. Tar comes first because it opens with a file name of its author's choice.
+/// Offset, bytes and kind. Apps come first, since Android runs one whatever else it also is.
+/// Tar comes next, because it opens with a file name of its author's choice.
 const SIGNATURES: &[(usize, &[u8], Kind)] = &[
+    (0, b"PK\x03\x04", Kind::Zip),
+    (0, b"dex\n0", Kind::Dex),
     (257, b"ustar\0", Kind::Tar),
     (257, b"ustar  \0", Kind::Tar),
-    (0, b"PK\x03\x04", Kind::Zip),
     (0, b"PK\x05\x06", Kind::Zip),
     (0, b"PK\x07\x08", Kind::Zip),
-    (0, b"dex\n0", Kind::Dex),
     (0, b"\x1f\x8b\x08", Kind::Gzip),
     (0, b"\xfd7zXZ\0", Kind::Xz),
     (0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", Kind::Msg),

@@ -177,6 +177,11 @@ pub fn is_one_message(blob: &Blob) -> bool {
     outcome.is_ok() && count == 1
 }
 
+/// Whether the bytes end in a zip directory, by which an unpacker opens them whatever comes first.
+pub fn has_zip_directory(blob: &Blob) -> bool {
+    zip::has_directory(blob)
+}
+
 /// A stored message, as MIME.
 #[derive(Debug, Clone)]
 pub struct Converted {

@@ -33,8 +33,11 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
     let mut has_body = false;
     for part in parts {
         let content = reader.decode(raw, part);
-        let is_text = matches!(&*part.media_type, "text/plain" | "text/html" | "text/enriched")
-            && !FileKind::of_content(&content).is_binary();
+        let is_file = || FileKind::of_content(&content).is_binary();
+        // A mail program shows a page whatever bytes it starts with.
+        let is_text = part.media_type == "text/html"
+            || (matches!(&*part.media_type, "text/plain" | "text/enriched")
+                && !(is_file() && content.contains(&0)));
         let is_inline = !part.is_attached || parts.len() == 1;
         let is_shown = is_text && is_inline && (part.name.is_none() || !has_body);
         has_body |= is_shown;
@@ -48,7 +51,7 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
                 None => reader.show_plain(part, &content),
             }
         }
-        if !is_shown || part.is_attached || part.name.is_some() {
+        if !is_shown || part.is_attached || part.name.is_some() || is_file() {
             let is_inline = is_inline && (part.has_content_id || part.name.is_none());
             reader.attach(part.name.clone(), &part.media_type, content, is_inline);
         }

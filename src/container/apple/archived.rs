@@ -109,7 +109,8 @@ impl Spool {
             let outside = |part: &str| {
                 let found = attachments.get(format!("{folder}{part}").as_str());
                 // Each file is given once, or copies of one message could multiply it.
-                let found = found.filter(|found| claimed.borrow_mut().insert(found.name.as_str()));
+                let found =
+                    found.filter(|found| claimed.borrow_mut().insert(std::ptr::from_ref(**found)));
                 content(found.ok_or(io::ErrorKind::NotFound)?)
             };
             let (mime, unread) = match MESSAGE_SIZE.check(held.len) {
@@ -127,7 +128,7 @@ impl Spool {
         }
         for held in &self.held {
             if matches!(held.role, Role::Attachment(_))
-                && !claimed.borrow().contains(held.name.as_str())
+                && !claimed.borrow().contains(&std::ptr::from_ref(held))
             {
                 let file = Ok(Content::Blob(content(held)?));
                 if visit(Child::file(held.name.clone(), held.origin.clone(), file)).is_break() {

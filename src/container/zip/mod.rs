@@ -3,7 +3,7 @@
 mod salvage;
 
 use std::io::{BufReader, Read};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use zip::CompressionMethod;
 use zip::read::{Config, OwnedZipFileEntry, ZipFileEntry, ZipReadOptions};
@@ -33,7 +33,7 @@ pub(super) fn unpack(
     match directory(blob) {
         Ok(entries) => unpack_listed(blob, entries, options, visit),
         Err(limit @ ContainerError::Limit(_)) => Err(limit),
-        Err(error) => match salvage::unpack(blob, visit) {
+        Err(error) => match salvage::unpack(blob, 0, visit) {
             ControlFlow::Break(()) => Ok(()),
             ControlFlow::Continue(()) => Err(error),
         },
@@ -75,11 +75,11 @@ fn unpack_listed(
     options: &Options,
     visit: &mut Visitor,
 ) -> Result<(), ContainerError> {
-    let unlisted = entries.first().map_or(blob.len(), Entry::header_start);
-    let has_unlisted = unlisted > LOCAL_HEADER_BYTES && blob.head(4)? == b"PK\x03\x04"[..];
-    if has_unlisted && salvage::unpack(&blob.slice(0, unlisted.min(blob.len()))?, visit).is_break()
-    {
-        return Ok(());
+    let gaps = unlisted(blob, &entries);
+    for gap in &gaps {
+        if salvage::unpack(&blob.slice(0, gap.end)?, gap.start, visit).is_break() {
+            return Ok(());
+        }
     }
 
     let (mut free_from, mut overlapping, mut expanded) = (0, 0, 0_u64);
@@ -106,12 +106,40 @@ fn unpack_listed(
         }
     }
     match overlapping {
-        0 if has_unlisted => {
+        0 if !gaps.is_empty() => {
             Err(ContainerError::damaged("zip", "its directory leaves out entries"))
         }
         0 => Ok(()),
         _ => Err(ContainerError::Overlapping(overlapping)),
     }
+}
+
+/// The stretches before, between and after the listed entries that start with another entry.
+fn unlisted(blob: &Blob, entries: &[Entry]) -> Vec<Range<u64>> {
+    let starts = entries.iter().map(Entry::header_start).chain([blob.len()]);
+    let previous = [None].into_iter().chain(entries.iter().map(Some));
+    let gap = |(previous, next): (Option<&Entry>, u64)| {
+        let start = match previous {
+            None => 0,
+            Some(entry)
+                if next - entry.header_start().min(next)
+                    < entry
+                        .compressed_size()
+                        .saturating_add(2 * LOCAL_HEADER_BYTES + entry.name_raw().len() as u64) =>
+            {
+                return None;
+            }
+            Some(entry) => salvage::data_start(blob, entry.header_start())?
+                .checked_add(entry.compressed_size())?,
+        };
+        salvage::data_start(&blob.slice(0, next).ok()?, start).map(|_| start..next)
+    };
+    previous.zip(starts).filter_map(gap).collect()
+}
+
+/// Whether the bytes end in a zip directory, whatever they start with.
+pub(super) fn has_directory(blob: &Blob) -> bool {
+    directory(blob).is_ok_and(|entries| !entries.is_empty())
 }
 
 /// Opens an entry and lends its content to `consume`.

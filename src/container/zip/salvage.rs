@@ -23,8 +23,8 @@ const STORED: u64 = 0;
 const DEFLATED: u64 = 8;
 
 /// Visits entries until one cannot be read or its end cannot be found.
-pub(super) fn unpack(blob: &Blob, visit: &mut Visitor) -> ControlFlow<()> {
-    let (mut at, mut expanded) = (0, 0);
+pub(super) fn unpack(blob: &Blob, from: u64, visit: &mut Visitor) -> ControlFlow<()> {
+    let (mut at, mut expanded) = (from, 0);
     for _ in 0..ARCHIVE_ENTRIES.most {
         let Some(entry) = LocalEntry::find(blob, at) else { break };
         let origin = Origin { offset: Some(entry.header_start), ..Origin::default() };
@@ -55,6 +55,11 @@ pub(super) fn unpack(blob: &Blob, visit: &mut Visitor) -> ControlFlow<()> {
         at = blob.len() - entry.rest.len() + stored_len;
     }
     ControlFlow::Continue(())
+}
+
+/// Where the data of the entry at `from` starts, if an entry is there.
+pub(super) fn data_start(blob: &Blob, from: u64) -> Option<u64> {
+    LocalEntry::find(blob, from).map(|entry| blob.len() - entry.rest.len())
 }
 
 struct LocalEntry {
