@@ -189,7 +189,7 @@ impl<'a> IndicatorSearch<'a> {
             for (path, threat) in
                 listed.filter_map(|name| self.indicators.hosts.get(name)).flatten()
             {
-                if after.starts_with(path.as_bytes()) {
+                if without_port(after).starts_with(without_port(path.as_bytes())) {
                     let host = String::from_utf8_lossy(host);
                     self.hit(Self::NETWORK, threat, format!("{fact}: {host}{path}"));
                 }
@@ -228,4 +228,11 @@ impl<'a> IndicatorSearch<'a> {
             evidence.push(line);
         }
     }
+}
+
+/// What follows a host, from its path on.
+fn without_port(rest: &[u8]) -> &[u8] {
+    let port =
+        rest.strip_prefix(b":").map(|port| port.iter().take_while(|b| b.is_ascii_digit()).count());
+    &rest[port.map_or(0, |digits| digits + 1)..]
 }

@@ -25,7 +25,7 @@ pub(super) enum Entry {
 
 impl Entry {
     pub fn parse(word: &str) -> Option<Self> {
-        let word = word.to_lowercase().replace("[.]", ".").replace("(.)", ".").replace("[@]", "@");
+        let word = word.to_lowercase().replace("(.)", ".").replace(['[', ']'], "");
         if let Some(digits) = hex_digits(&word) {
             let is_hash = [MD5_DIGITS, SHA1_DIGITS, SHA256_DIGITS].contains(&digits.len());
             return is_hash.then_some(Self::Hash(digits));
@@ -70,6 +70,13 @@ pub(super) fn entries(
     for (line, row) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let row = row.trim();
         if row.starts_with('#') {
+            continue;
+        }
+        // A line of names alone is a list. After a hash, a name only says which file it is.
+        let all = row.split([',', ';', '\t', '|', ' ']).filter_map(first_word).map(Entry::parse);
+        let names = all.map(|entry| entry.filter(|entry| !matches!(entry, Entry::Hash(_))));
+        if let Some(names) = names.collect::<Option<Vec<_>>>() {
+            entries.extend(names.into_iter().map(|name| (line, name)));
             continue;
         }
         let before = entries.len();

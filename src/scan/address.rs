@@ -73,7 +73,7 @@ pub(super) struct Steps {
 impl Steps {
     /// The name with `!` written as `%21`, and `~2`, `~3` and so on after a repeated one.
     pub fn step(&mut self, name: &str) -> String {
-        let name = name[..name.floor_char_boundary(LONGEST_STEP)].replace(SEPARATOR, "%21");
+        let name = shortened(name).replace(SEPARATOR, "%21");
         let mut step = name.clone();
         while self.taken.contains_key(&step) {
             let uses = self.taken.entry(name.clone()).or_default();
@@ -83,6 +83,10 @@ impl Steps {
         self.taken.insert(step.clone(), 1);
         step
     }
+}
+
+pub(super) fn shortened(name: &str) -> &str {
+    &name[..name.floor_char_boundary(LONGEST_STEP)]
 }
 
 /// Whether `inner` is `outer` or something inside it.

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::io::{self, Read};
 
-use crate::limits::{EXPANSION_ALLOWANCE, EXPANSION_RATIO, LimitExceeded};
+use crate::limits::{EXPANSION_RATIO, LimitExceeded};
 
 /// What an item costs beyond its bytes, so that a flood of empty ones is bounded too.
 const ITEM_BYTES: u64 = 4096;
@@ -15,9 +15,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn for_size(stored: u64) -> Self {
+    pub fn new(stored: u64, allowance: u64) -> Self {
         // Twice, because a byte is counted as it leaves a stream and again as part of an item.
-        let bytes = stored.saturating_mul(EXPANSION_RATIO.most).saturating_add(EXPANSION_ALLOWANCE);
+        let bytes = stored.saturating_mul(EXPANSION_RATIO.most).saturating_add(allowance);
         Self { left: Cell::new(bytes.saturating_mul(2)) }
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::ops::ControlFlow::{self, Continue};
 use std::path::Path;
 
-use super::address::{Place, Steps, is_within};
+use super::address::{Place, Steps, is_within, shortened};
 use super::budget::{Budget, Metered};
 use super::filing::Filing;
 use super::found::{Candidate, Found, Payload, claims_app};
@@ -15,7 +15,7 @@ use crate::apk::{self, ZipRole};
 use crate::blob::Blob;
 use crate::container::{self, Child, Content};
 use crate::identify::{self, HEAD_BYTES, Kind};
-use crate::limits::{APP_SIZE, MESSAGE_SIZE, NESTING, SEEKABLE_SIZE};
+use crate::limits::{APP_SIZE, EXPANSION_ALLOWANCE, MESSAGE_SIZE, NESTING, SEEKABLE_SIZE};
 
 /// How much of the input is wanted.
 #[derive(Clone, Copy)]
@@ -41,8 +41,8 @@ pub(super) struct Descent<'a> {
 }
 
 impl<'a> Descent<'a> {
-    pub fn new(options: &'a Options, reach: Reach<'a>, size: u64) -> Self {
-        Self { options, reach, budget: Budget::for_size(size), reported: Cell::new(0) }
+    pub fn new(options: &'a Options, reach: Reach<'a>, budget: Budget) -> Self {
+        Self { options, reach, budget, reported: Cell::new(0) }
     }
 
     /// Descends into one thing that the walk came upon.
@@ -61,7 +61,7 @@ impl<'a> Descent<'a> {
             is_message: false,
             source: Some(source),
         };
-        let descent = Descent::new(options, reach, source.size());
+        let descent = Descent::new(options, reach, Budget::new(source.size(), EXPANSION_ALLOWANCE));
         let flow = match (&source.access, source.open()) {
             (_, Ok(blob)) if blob.len() < source.size() => {
                 sink(candidate.unreadable(Kind::Other, "the file shrank during the scan"))
@@ -141,7 +141,8 @@ impl<'a> Descent<'a> {
         content: Content,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
-        let claims = |kind| identify::claimed_by_name(candidate.name) == Some(kind);
+        let claimed = if candidate.is_message { None } else { candidate.claimed_kind() };
+        let claims = |kind| claimed == Some(kind);
         let kind = match (kind, &content) {
             // A mailbox whose start is damaged still holds the messages after it.
             (Kind::Message | Kind::Other, _) if claims(Kind::Mbox) => Kind::Mbox,
@@ -149,6 +150,11 @@ impl<'a> Descent<'a> {
                 if claims(Kind::Message) && container::is_one_message(blob) =>
             {
                 Kind::Message
+            }
+            (Kind::Message | Kind::Mbox | Kind::Emlx | Kind::Other, Content::Blob(blob))
+                if claims(Kind::Zip) && container::has_zip_directory(blob) =>
+            {
+                Kind::Zip
             }
             _ => kind,
         };
@@ -238,9 +244,10 @@ impl<'a> Descent<'a> {
         let mut visit = |child: Child| {
             let (step, folder) = match matches!(kind, Kind::Mbox | Kind::Pst) {
                 true => (child.name.clone(), parent.place.origin.folder.clone()),
-                false => {
-                    (steps.step(&child.name), Filing::of(Path::new(&child.name), false).folder)
-                }
+                false => (
+                    steps.step(&child.name),
+                    Filing::of(Path::new(shortened(&child.name)), false).folder,
+                ),
             };
             let mut origin = child.origin;
             origin.folder = origin.folder.or(folder);

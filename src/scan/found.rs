@@ -67,6 +67,11 @@ pub(super) struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    /// What its name, or else its place in a mail program's folders, says that it is.
+    pub fn claimed_kind(&self) -> Option<Kind> {
+        identify::claimed_by_name(self.name).or_else(|| self.source?.claimed_by_layout())
+    }
+
     pub fn found(self, payload: Payload) -> Found {
         Found { place: self.place, payload, unread: self.unread }
     }
@@ -89,7 +94,7 @@ impl Candidate<'_> {
         let kind = match kind {
             Kind::Other if self.is_message => Kind::Message.name(),
             Kind::Other | Kind::Zip if claims_app(self.name) => "apk",
-            Kind::Other => identify::claimed_by_name(self.name).unwrap_or(kind).name(),
+            Kind::Other => self.claimed_kind().unwrap_or(kind).name(),
             known => known.name(),
         };
         self.found(Payload::Unreadable { kind, why: why.to_string() })
@@ -97,7 +102,7 @@ impl Candidate<'_> {
 
     /// Skips the content, unless the user or its name led one to expect a verdict.
     pub fn unjudged(self, why: &str) -> Found {
-        if identify::claimed_by_name(self.name).is_some() {
+        if self.claimed_kind().is_some() {
             self.unreadable(Kind::Other, format_args!("{why}, despite its name"))
         } else if self.source.is_some_and(|source| source.is_named) {
             self.unreadable(Kind::Other, why)

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::ops::ControlFlow;
 
 use super::address::{Place, Steps};
+use super::budget::Budget;
 use super::descent::{Descent, Reach, Sink};
 use super::found::{Candidate, Found, Payload};
 use super::reader::Files;
@@ -12,7 +13,9 @@ use super::{Options, guarded, pool};
 use crate::apk::{self, ApkFacts};
 use crate::blob::Blob;
 use crate::container::{self, Content};
-use crate::mail::{self, MailFacts};
+use crate::identify::{self, Kind};
+use crate::limits::CARRIED_ALLOWANCE;
+use crate::mail::{self, Attachment, MailFacts};
 use crate::record::{Origin, Unread};
 
 /// One app or message, parsed but not judged.
@@ -98,7 +101,11 @@ impl Item {
 
     /// The descent to use for everything that this item carries.
     pub(super) fn descent<'a>(&self, options: &'a Options, reach: Reach<'a>) -> Descent<'a> {
-        Descent::new(options, reach, self.files.iter().map(Blob::len).sum())
+        Descent::new(
+            options,
+            reach,
+            Budget::new(self.files.iter().map(Blob::len).sum(), CARRIED_ALLOWANCE),
+        )
     }
 
     /// Passes `sink` the apps and messages that this item carries directly or in archives.
@@ -115,10 +122,11 @@ impl Item {
                 descent.charge(app.unpacked_bytes);
                 app.embedded.iter().try_for_each(|(name, blob)| enter(name, blob.clone(), false))
             }
-            ItemFacts::Message(message) => message
-                .attachment_names()
-                .zip(&message.attachments)
-                .try_for_each(|(name, part)| enter(&name, part.content.clone().into(), false)),
+            ItemFacts::Message(message) => {
+                message.attachment_names().zip(&message.attachments).try_for_each(|(name, part)| {
+                    enter(&name, part.content.clone().into(), is_message(part))
+                })
+            }
             ItemFacts::Unreadable => ControlFlow::Continue(()),
         }
     }
@@ -131,6 +139,13 @@ impl Item {
             ControlFlow::Continue(())
         });
     }
+}
+
+/// A mail program opens such a part as a message, however little it looks like one.
+fn is_message(part: &Attachment) -> bool {
+    matches!(part.media_type.as_str(), "message/rfc822" | "message/global")
+        && !part.content.trim_ascii().is_empty()
+        && identify::by_content(&part.content) == Kind::Other
 }
 
 /// Parses every app and message under `inputs` without judging it.

@@ -49,8 +49,7 @@ impl Judge {
 
         let mut records = Vec::new();
         let mut unread = Vec::new();
-        // Whoever vouches for an item vouches for what it carries.
-        if !case.is_allowed() {
+        if !case.is_allowed_whole() {
             let flow = item.carried(descent, &mut |found| {
                 if let Some(child) = Item::read(found) {
                     let below = self.records_within(child, &Context::default(), descent);
@@ -131,6 +130,10 @@ fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<Verdict> {
     match &item.facts {
         ItemFacts::App(app) => {
             let app = app.as_ref();
+            // The APKs in a bundle are not the file that was hashed above.
+            let mut members =
+                app.files().filter(|apk| item.files.iter().all(|file| file.len() != apk.len()));
+            members.try_for_each(|apk| search.file("file", apk))?;
             each_value(app, "package", |name| search.package(&String::from_utf8_lossy(name)));
             for fact in ["signer", "signer_sha1"] {
                 each_value(app, fact, |hash| search.certificate(&String::from_utf8_lossy(hash)));
@@ -146,7 +149,10 @@ fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<Verdict> {
             senders
                 .filter_map(|one| one.address.as_ref())
                 .for_each(|address| search.sender(address));
-            message.links.iter().for_each(|link| search.hosts_in("link", link.url.as_bytes()));
+            let files = message.attachments.iter().flat_map(|attachment| &attachment.files);
+            for link in message.links.iter().chain(files.flat_map(|file| &file.links)) {
+                search.hosts_in("link", link.url.as_bytes());
+            }
             Ok(Verdict::Phishing)
         }
         ItemFacts::Unreadable => Ok(Verdict::Malware),

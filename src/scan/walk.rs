@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::filing::Filing;
 use crate::blob::Blob;
+use crate::identify::Kind;
 use crate::limits::SEEKABLE_SIZE;
 
 /// What to scan.
@@ -67,8 +68,26 @@ impl Source {
     }
 
     pub fn filing(&self) -> Filing<'_> {
-        let has_index = self.path.extension().is_none() && self.path.with_extension("msf").exists();
-        Filing::of(&self.path, has_index)
+        Filing::of(&self.path, self.has_index())
+    }
+
+    /// Thunderbird indexes only mailboxes, and a Maildir's `cur` and `new` hold only messages.
+    pub fn claimed_by_layout(&self) -> Option<Kind> {
+        if self.has_index() {
+            return Some(Kind::Mbox);
+        }
+        let directory = self.path.parent()?;
+        let is_hidden = self.path.file_name()?.as_encoded_bytes().starts_with(b".");
+        let sibling = match directory.file_name()?.to_str()? {
+            "cur" => "new",
+            "new" => "cur",
+            _ => return None,
+        };
+        (!is_hidden && directory.with_file_name(sibling).is_dir()).then_some(Kind::Message)
+    }
+
+    fn has_index(&self) -> bool {
+        self.path.extension().is_none() && self.path.with_extension("msf").exists()
     }
 }
 
@@ -124,6 +143,7 @@ pub(super) fn surroundings(file: &Path) -> Vec<Source> {
     sources
 }
 
+const LEADS_OUT: &str = "a link out of the scanned folder is not followed";
 const NOT_A_FILE: &str = "a pipe, socket or device is not opened";
 
 fn walk_directory(root: &Path, enters: impl Fn(&Path) -> bool, sources: &mut Vec<Source>) {
@@ -144,7 +164,9 @@ fn access(root: &Path, entry: &DirEntry) -> Access {
     } else if entry.path_is_symlink() {
         match (fs::canonicalize(entry.path()), fs::canonicalize(root)) {
             (Ok(target), Ok(root)) if target.starts_with(&root) => Access::Alias,
-            (Ok(_), _) => Access::Declined("a link out of the scanned folder is not followed"),
+            // No name tells what a folder holds, so it is always reported.
+            (Ok(target), _) if target.is_dir() => Access::Failed(io::Error::other(LEADS_OUT)),
+            (Ok(_), _) => Access::Declined(LEADS_OUT),
             (Err(_), _) => Access::Declined("a link that leads nowhere"),
         }
     } else {

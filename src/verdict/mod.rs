@@ -68,11 +68,17 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// Keys get stolen, so a signer does not outweigh an indicator; the file's own hash does.
-    pub fn is_allowed(&self) -> bool {
+    /// Whether the user vouches for every byte of the item, and so for all that it carries.
+    pub fn is_allowed_whole(&self) -> bool {
+        matches!(self.allowance, Some(Allowance::File(_)))
+    }
+
+    /// Keys get stolen and no signature covers a whole bundle, so a signer outweighs neither an
+    /// indicator nor what the app carries.
+    fn is_allowed(&self) -> bool {
         match self.allowance {
             Some(Allowance::File(_)) => true,
-            Some(Allowance::Signer(_)) => self.indicators.is_empty(),
+            Some(Allowance::Signer(_)) => self.indicators.is_empty() && self.carried.is_none(),
             None => false,
         }
     }

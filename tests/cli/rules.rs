@@ -111,12 +111,12 @@ fn plain_lists_are_read_as_people_save_them() {
 #[test]
 fn a_listed_domain_covers_its_subdomains_and_a_listed_link_only_itself() {
     let scratch = Scratch::new();
-    scratch.write("bad.txt", "evil[.]example\nhxxps://docs.example.com/d/123\n");
+    scratch.write("bad.txt", "other.example, evil[.]example\nhxxps[://]docs.example.com/d/123\n");
     for (link, is_listed) in [
         ("https://login.evil.example/", true),
         ("https://notevil.example/", false),
         ("https://evil.example.org/", false),
-        ("https://docs.example.com/d/123?x=1", true),
+        ("https://docs.example.com:443/d/123?x=1", true),
         ("https://docs.example.com/d/456", false),
     ] {
         scratch.write("m.eml", message("Notes", link));

@@ -206,9 +206,9 @@ mod unix {
         symlink("real.eml", scratch.path("in/same.eml")).unwrap();
         assert!(Command::new("mkfifo").arg(scratch.path("in/pipe")).status().unwrap().success());
         let run = scratch.scan(&["in"]);
-        assert_eq!(run.paths(), ["in/out.eml", "in/real.eml"]);
+        assert_eq!(run.paths(), ["in/folder", "in/out.eml", "in/real.eml"]);
         assert_eq!(run.item("in/out.eml")["verdict"], "unknown");
-        assert_eq!(run.summary()["skipped"], 3);
+        assert_eq!(run.summary()["skipped"], 2);
         assert!(!run.stdout.contains("Private"));
     }
 
