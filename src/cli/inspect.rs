@@ -48,20 +48,22 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let _ =
         scan::read_items(&args.input.inputs()?, &args.read.options(), describe, |(json, whole)| {
             complete &= whole;
-            written = json.map_err(io::Error::from).and_then(|json| writeln!(out, "{json}"));
+            written = json.and_then(|json| out.write_all(&json));
             if written.is_ok() { Continue(()) } else { Break(()) }
         });
     written.and_then(|()| out.flush()).context("standard output")?;
     Ok(if complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
 }
 
-fn line(item: &Item, facts: impl Serialize) -> serde_json::Result<String> {
-    serde_json::to_string(&Line {
+fn line(item: &Item, facts: impl Serialize) -> io::Result<Vec<u8>> {
+    let line = Line {
         path: &item.place.address,
         parent: item.place.parent.as_deref(),
         kind: item.kind,
         sha256: item.sha256.as_deref(),
         facts,
         unread: &item.unread,
-    })
+    };
+    let mut json = Vec::new();
+    cribble::report::json_line(&mut json, &line).map(|()| json)
 }

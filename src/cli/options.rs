@@ -24,12 +24,16 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
-    pub fn inputs(self) -> anyhow::Result<Inputs> {
+    pub fn list(&self) -> Option<&Path> {
+        self.files_from.as_deref()
+    }
+
+    pub fn inputs(&self) -> anyhow::Result<Inputs> {
         let listed = match &self.files_from {
             Some(list) => listed_paths(list).with_context(|| list.display().to_string())?,
             None => Vec::new(),
         };
-        Ok(Inputs { named: self.paths, listed })
+        Ok(Inputs { named: self.paths.clone(), listed })
     }
 }
 
@@ -89,6 +93,13 @@ pub struct JudgeArgs {
 }
 
 impl JudgeArgs {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.models, &self.rules, &self.indicators, &self.allow]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
+    }
+
     pub fn scanner(self, options: Options) -> anyhow::Result<Scanner> {
         let mut settings =
             Settings { rules: rule_files(&self.rules)?, options, ..Settings::default() };

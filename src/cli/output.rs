@@ -4,8 +4,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use clap::ValueEnum;
+use cribble::blob::Blob;
+use cribble::identify::{self, HEAD_BYTES, Kind};
 use cribble::output::AtomicFile;
 use cribble::record::{Record, Summary, Verdict};
 use cribble::report::{self, Format, Renderer, ReportFolder};
@@ -75,6 +77,9 @@ impl OutputArgs {
         if let Some(folder) = &self.output_dir {
             return Ok((Box::new(ReportFolder::create(folder, format, plain)?), None));
         }
+        if let Some(kind) = self.file().and_then(evidence_kind) {
+            bail!("this {} file would be lost; choose another output file", kind.name());
+        }
         let file = self.file().map(AtomicFile::create).transpose()?;
         let (out, options): (Box<dyn Write>, _) = match &file {
             Some(file) => (Box::new(file.handle()?), plain),
@@ -112,6 +117,13 @@ impl OutputArgs {
             ExitCode::SUCCESS
         }
     }
+}
+
+/// The kind of an existing file that holds mail or an app, which a report must never replace.
+fn evidence_kind(path: &Path) -> Option<Kind> {
+    let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
+    let head = Blob::from_file(file).ok()?.head(HEAD_BYTES as u64).ok()?;
+    Some(identify::by_content(&head)).filter(|&kind| kind != Kind::Other)
 }
 
 /// A report being written. Its errors say where it goes.

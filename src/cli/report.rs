@@ -71,9 +71,11 @@ fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Res
     Ok(())
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    if path == Path::new("-") {
-        return Ok(Box::new(io::stdin().lock()));
-    }
-    Ok(Box::new(BufReader::new(File::open(path)?)))
+fn open(path: &Path) -> io::Result<impl BufRead + use<>> {
+    let bytes: Box<dyn io::Read> = if path == Path::new("-") {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(File::open(path)?)
+    };
+    Ok(BufReader::new(encoding_rs_io::DecodeReaderBytes::new(bytes)))
 }

@@ -1,6 +1,6 @@
 //! `cribble scan`
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -46,7 +46,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return list_units(&inputs, &options);
     }
     if let Some(file) = output.file() {
-        protect_inputs(file, inputs.named.iter().chain(&inputs.listed).map(PathBuf::as_path))?;
+        let scanned = inputs.named.iter().chain(&inputs.listed).map(PathBuf::as_path);
+        protect_inputs(file, scanned.chain(args.input.list()).chain(args.judge.files()))?;
     }
     let monitor = options.monitor.clone();
     let scanner = args.judge.scanner(options)?;
@@ -78,10 +79,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn list_units(inputs: &Inputs, options: &Options) -> anyhow::Result<ExitCode> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut lines = Vec::new();
     for unit in scan::units(inputs, options) {
-        writeln!(out, "{}", serde_json::to_string(&unit)?)?;
+        cribble::report::json_line(&mut lines, &unit)?;
     }
-    out.flush()?;
+    io::stdout().write_all(&lines)?;
     Ok(ExitCode::SUCCESS)
 }

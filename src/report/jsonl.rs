@@ -29,9 +29,7 @@ impl<W: Write> Jsonl<W> {
 
     fn write(&mut self, r#type: &'static str, body: &impl Serialize) -> io::Result<()> {
         self.line.clear();
-        let mut serializer = Serializer::with_formatter(&mut self.line, EscapeHidden);
-        Line { schema: SCHEMA, r#type, body }.serialize(&mut serializer)?;
-        self.line.push(b'\n');
+        json_line(&mut self.line, &Line { schema: SCHEMA, r#type, body })?;
         self.out.write_all(&self.line)
     }
 }
@@ -45,6 +43,13 @@ impl<W: Write> Renderer for Jsonl<W> {
         self.write("summary", summary)?;
         self.out.flush()
     }
+}
+
+/// Appends one line of JSON that is safe to show in a terminal.
+pub fn json_line(line: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut Serializer::with_formatter(&mut *line, EscapeHidden))?;
+    line.push(b'\n');
+    Ok(())
 }
 
 /// Escapes the hidden characters that JSON allows raw. A parser gets the same text back, and a

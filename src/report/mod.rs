@@ -24,6 +24,7 @@ use std::path::Path;
 use crate::record::{Record, Summary};
 pub use explain::explain;
 pub use folder::ReportFolder;
+pub use jsonl::json_line;
 pub use saved::{Gap, Saved, SavedError, SavedScan};
 
 /// A form of output.

@@ -4,6 +4,7 @@ mod apk;
 mod apk_models;
 mod archives;
 mod evaluate;
+mod evasion;
 mod exports;
 mod formats;
 mod identify;
