@@ -63,12 +63,19 @@ fn plain_letters(text: &str) -> String {
 /// The ASCII letters and digits of lower-case text, so that `café du nord` meets `cafe-du-nord`.
 fn squeeze(text: &str) -> String {
     let (mut kept, mut length) = (vec![0; text.len()], 0);
-    for c in text.chars() {
-        let plain =
-            if ('\u{C0}'..'\u{250}').contains(&c) { c.nfd().next().unwrap_or(c) } else { c };
-        // No branch on where words end, which cannot be predicted.
-        kept[length] = plain as u8;
-        length += usize::from(plain.is_ascii_alphanumeric());
+    // No branch on where words end, which cannot be predicted.
+    let mut keep = |byte: u8| {
+        kept[length] = byte;
+        length += usize::from((byte | 0x20).is_ascii_lowercase() | byte.is_ascii_digit());
+    };
+    if text.is_ascii() {
+        text.bytes().for_each(keep);
+    } else {
+        for c in text.chars() {
+            let plain =
+                if ('\u{C0}'..'\u{250}').contains(&c) { c.nfd().next().unwrap_or(c) } else { c };
+            keep(u8::try_from(plain).unwrap_or(0));
+        }
     }
     kept.truncate(length);
     String::from_utf8(kept).unwrap_or_default()

@@ -50,7 +50,16 @@ impl Term {
 
     fn verbatim(text: &str) -> Self {
         let kept = &text.as_bytes()[..text.floor_char_boundary(TERM_BYTES)];
-        Self(kept.iter().rev().fold(0, |packed, &byte| packed << 8 | u128::from(byte)))
+        // Two loads that overlap cover a word, where a loop would mispredict its end.
+        Self(if let (Some(&head), Some(&tail)) = (kept.first_chunk(), kept.last_chunk()) {
+            let [head, tail] = [head, tail].map(|half| u128::from(u64::from_le_bytes(half)));
+            head | tail << (8 * (kept.len() - 8))
+        } else if let (Some(&head), Some(&tail)) = (kept.first_chunk(), kept.last_chunk()) {
+            let [head, tail] = [head, tail].map(|half| u64::from(u32::from_le_bytes(half)));
+            u128::from(head | tail << (8 * (kept.len() - 4)))
+        } else {
+            kept.iter().rev().fold(0_u32, |packed, &byte| packed << 8 | u32::from(byte)).into()
+        })
     }
 
     fn stem(self) -> Self {
