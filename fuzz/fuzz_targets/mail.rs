@@ -1,0 +1,23 @@
+//! The mbox splitter, then headers, MIME, HTML, links and context.
+#![no_main]
+
+use std::ops::ControlFlow;
+
+use cribble::container::{self, Content, Options};
+use cribble::context::{Context, InMailbox, Sighting};
+use cribble::identify::Kind;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut context = Context::default();
+    let mailbox = Content::Blob(bytes.to_vec().into());
+    let _ = container::unpack(Kind::Mbox, mailbox, &Options::default(), &mut |child| {
+        if let Ok(Content::Blob(message)) = child.content {
+            let raw = message.bytes().unwrap();
+            context.add(Sighting::of(&raw, &child.origin));
+            let facts = cribble::mail::read(raw);
+            cribble_fuzz::ask_everything(&InMailbox::new(&facts, &context));
+            facts.summary(true);
+        }
+        ControlFlow::Continue(())
+    });
+});
