@@ -1,40 +1,13 @@
 //! What the first pass keeps of one message.
 
 use super::identity::{Identity, Key, key};
+use crate::mail::folder::Folder;
 use crate::mail::header::{self, Field, Headers};
 use crate::mail::{Authentication, Outcome, encoding};
 use crate::record::Origin;
 
 /// A message to more people than this is a circular, and says little about those further down.
 const RECIPIENTS_KEPT: usize = 8;
-
-/// What mail programs call the folder of sent mail.
-const SENT_FOLDERS: [&str; 24] = [
-    "sent",
-    "sent items",
-    "sent mail",
-    "sent messages",
-    "sent-mail",
-    "sent_items",
-    "gesendet",
-    "gesendete elemente",
-    "gesendete objekte",
-    "enviados",
-    "enviado",
-    "enviadas",
-    "itens enviados",
-    "elementos enviados",
-    "envoyés",
-    "éléments envoyés",
-    "messages envoyés",
-    "verzonden",
-    "verzonden items",
-    "posta inviata",
-    "inviati",
-    "wysłane",
-    "отправленные",
-    "送信済み",
-];
 
 /// Who wrote one message to whom, from its headers alone.
 #[derive(Debug, Clone)]
@@ -118,9 +91,8 @@ fn route(headers: &Headers<'_>, origin: &Origin, authentication: Outcome) -> Rou
 }
 
 fn names_sent_mail(folder: &str) -> bool {
-    let folder = folder.to_lowercase();
     let last = folder.trim_end_matches(".mbox").rsplit(['/', '.', '\\']).next();
-    last.is_some_and(|name| SENT_FOLDERS.contains(&name.trim()))
+    last.and_then(Folder::named) == Some(Folder::Sent)
 }
 
 /// A receiving server always adds headers, and a forger cannot take them off. The owner's own

@@ -11,6 +11,7 @@ pub(crate) mod domain;
 pub(crate) mod encoding;
 mod facts;
 mod file;
+pub(crate) mod folder;
 mod gateway;
 pub(crate) mod header;
 mod html;

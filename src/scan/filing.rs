@@ -3,21 +3,10 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-/// Folders that only make sense as part of a larger mailbox.
-const STANDARD_FOLDERS: &[&str] = &[
-    "inbox",
-    "sent",
-    "sent items",
-    "sent mail",
-    "sent messages",
-    "drafts",
-    "junk",
-    "junk email",
-    "junk e-mail",
-    "spam",
-    "trash",
-    "deleted items",
-];
+use crate::mail::folder::Folder;
+
+/// Names of mail folders that other directories bear as often.
+const COMMON_NAMES: [&str; 4] = ["bin", "bulk", "chat", "draft"];
 
 /// A file's place among mail folders.
 pub(super) struct Filing<'a> {
@@ -74,8 +63,10 @@ fn folder_suffix(directory: &Path) -> Option<&'static str> {
     ["sbd", "mbox"].into_iter().find(|known| suffix.eq_ignore_ascii_case(known))
 }
 
+/// Such a folder only makes sense as part of a larger mailbox.
 fn is_standard(name: &str) -> bool {
-    STANDARD_FOLDERS.iter().any(|standard| name.eq_ignore_ascii_case(standard))
+    Folder::named(name).is_some()
+        && !COMMON_NAMES.iter().any(|common| name.eq_ignore_ascii_case(common))
 }
 
 fn name(path: &Path) -> &str {

@@ -11,6 +11,7 @@ use super::reading::{self, Sample};
 use crate::features::mail::{Feature, Terms, Vocabulary};
 use crate::learn::{Fitting, FoldResult, LearnError, Matrix, Pipeline, Select, Split, Validation};
 use crate::mail::MailFacts;
+use crate::mail::folder::Folder;
 use crate::model::mail::{OwnModel, unit_row};
 use crate::model::{Body, Card, Kind, MailModel, Model};
 use crate::record::Origin;
@@ -20,28 +21,6 @@ use crate::training::{self, Corpus, Example, TrainingError, thresholds};
 
 /// More messages of one class cost memory and teach little.
 const MOST_MESSAGES: usize = 40_000;
-/// What mail programs and Gmail call the folder or label of unwanted mail, in lower case.
-#[rustfmt::skip]
-const JUNK: &[&str] = &[
-    "spam", "junk", "junk email", "junk e-mail", "junk-e-mail", "junk mail", "bulk", "bulk mail",
-    "spamverdacht", "courrier indésirable", "correo no deseado", "lixo eletrônico", "posta
-    indesiderata", "ongewenste e-mail", "спам", "迷惑メール", "垃圾邮件",
-];
-/// Folders whose mail the user did not receive, or threw away for any of many reasons.
-const UNLABELLED: &[&str] = &[
-    "sent",
-    "sent items",
-    "sent mail",
-    "sent messages",
-    "outbox",
-    "draft",
-    "drafts",
-    "chat",
-    "trash",
-    "bin",
-    "deleted items",
-    "deleted messages",
-];
 
 /// Messages that are labelled wanted or unwanted.
 pub struct MailCorpus {
@@ -138,10 +117,12 @@ impl MailCorpus {
 /// `None` for mail that says nothing of what the user wants to receive.
 fn is_filed_as_junk(origin: &Origin) -> Option<bool> {
     let folders = origin.folder.iter().flat_map(|folder| folder.split('/'));
-    let names: Vec<_> =
-        folders.chain(origin.labels.iter().map(String::as_str)).map(str::to_lowercase).collect();
-    let is_in = |known: &[&str]| names.iter().any(|name| known.contains(&name.as_str()));
-    if is_in(JUNK) { Some(true) } else { (!origin.deleted && !is_in(UNLABELLED)).then_some(false) }
+    let names = folders.chain(origin.labels.iter().map(String::as_str));
+    let roles: Vec<_> = names.filter_map(Folder::named).collect();
+    if roles.contains(&Folder::Junk) {
+        return Some(true);
+    }
+    (!origin.deleted && roles.iter().all(|&role| role == Folder::Inbox)).then_some(false)
 }
 
 impl Corpus for MailCorpus {
