@@ -1,7 +1,7 @@
 //! The policy for messages: the models and the rules each add log-odds, and the sum decides.
 
 use super::{Decision, on_record_scale};
-use crate::model::mail::{OWN, STRUCTURE, TEXT, log_odds, probability};
+use crate::model::mail::{OWN, PIPELINE, STRUCTURE, TEXT, log_odds, probability};
 use crate::record::{Finding, ModelScore, Strength, Thresholds, Verdict};
 
 /// Filler that reads like wanted mail is free to add, so harmless words count for this share only.
@@ -66,11 +66,13 @@ pub(crate) fn head_start(findings: &[Finding], models: &[ModelScore]) -> f64 {
 }
 
 fn general_evidence(findings: &[Finding], models: &[ModelScore]) -> (f64, Thresholds) {
-    let [structure, text] = [STRUCTURE, TEXT].map(|name| named(models, name));
+    let [pipeline, structure, text] = [PIPELINE, STRUCTURE, TEXT].map(|name| named(models, name));
     let opinion = |model: Option<&ModelScore>| model.map_or(0.0, |model| log_odds(model.score));
-    let thresholds = structure.or(text).map_or(WITHOUT_MODELS, |model| model.thresholds);
-    let evidence =
-        join(opinion(structure), opinion(text)) + findings.iter().map(weight).sum::<f64>();
+    let thresholds =
+        pipeline.or(structure).or(text).map_or(WITHOUT_MODELS, |model| model.thresholds);
+    // A pipeline takes the place of the other two, which then add nothing.
+    let by_models = opinion(pipeline) + join(opinion(structure), opinion(text));
+    let evidence = by_models + findings.iter().map(weight).sum::<f64>();
 
     let against = |strength| {
         findings

@@ -278,3 +278,29 @@ fn afsga_and_an_svm_filter_ling_spam() {
     let f1 = succeeds(Run::of(&mut command)).lines()[0]["metrics"]["f1"].as_f64().unwrap();
     assert!(f1 >= 0.98, "{f1}");
 }
+
+#[test]
+fn a_pipeline_model_condemns_at_its_own_threshold() {
+    let scratch = Scratch::new();
+    for number in 0..20 {
+        scratch.write(&format!("mail/cur/{number}"), note(&format!("Minutes of meeting {number}")));
+        scratch.write(&format!("mail/.Spamverdacht/cur/{number}"), note(SALES_TALK));
+        scratch.write(&format!("mail/.Papierkorb/cur/{number}"), note(SALES_TALK));
+    }
+    succeeds(scratch.run(&[
+        "train",
+        "mail",
+        "mail",
+        "--select",
+        "none",
+        "--learner",
+        "logistic",
+        "-o",
+        "m",
+    ]));
+    let item = judge_in(&scratch, &note(SALES_TALK), &["--model", "m"]);
+    assert_eq!(
+        (&item["models"][0]["name"], &item["verdict"]),
+        (&"mail-pipeline".into(), &"spam".into())
+    );
+}

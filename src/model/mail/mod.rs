@@ -17,10 +17,11 @@ use crate::features::mail::{Signals, Terms};
 use crate::mail::MailFacts;
 use crate::record::{ModelScore, Thresholds};
 
-/// The names of the three scores in a record.
+/// The names of the scores in a record.
 pub(crate) const TEXT: &str = "mail-text";
 pub(crate) const STRUCTURE: &str = "mail-structure";
 pub(crate) const OWN: &str = "mail-own";
+pub(crate) const PIPELINE: &str = "mail-pipeline";
 
 const MOST_REASONS: usize = 4;
 
@@ -73,7 +74,8 @@ impl MailModel {
             .as_ref()
             .map_or_else(Vec::new, |general| general.score(mail, &terms, signals));
         if let Some((own, thresholds)) = &self.own {
-            scores.push(own.judge(mail, &terms, signals).into_score(OWN, *thresholds));
+            let name = if let OwnModel::Pipeline { .. } = own { PIPELINE } else { OWN };
+            scores.push(own.judge(mail, &terms, signals).into_score(name, *thresholds));
         }
         scores
     }
