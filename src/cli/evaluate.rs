@@ -11,7 +11,7 @@ use cribble::output::AtomicFile;
 use cribble::training::{self, Plan, SplitBy};
 
 use super::learning::{Input, Loaded, PipelineArgs, with_progress};
-use super::options::protect_inputs;
+use super::options::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,7 +62,7 @@ fn threshold(text: &str) -> Result<Threshold, &'static str> {
 
 pub fn run(Args { input }: Args) -> anyhow::Result<ExitCode> {
     if let Some(output) = &input.options().output {
-        protect_inputs(output, input.paths())?;
+        check_output(output, input.paths())?;
     }
     let is_grouped = matches!(&input, Input::Table { layout, .. } if layout.group.is_some());
     let Loaded { corpus, usual, mut options } = input.load()?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use cribble::container;
+use cribble::output::AtomicFile;
 use cribble::report::text::from_printable;
 use cribble::rules::RuleFile;
 use cribble::scan::{Inputs, Options, Scanner, Settings};
@@ -148,4 +149,10 @@ pub fn protect_inputs<'a>(
 /// which spells out hidden characters.
 pub fn at_address<T>(address: &str, find: impl Fn(&str) -> anyhow::Result<T>) -> anyhow::Result<T> {
     find(address).or_else(|error| from_printable(address).map_or(Err(error), |meant| find(&meant)))
+}
+
+/// Finds out before long work that its result could not be saved.
+pub fn check_output(output: &Path, inputs: Vec<&Path>) -> anyhow::Result<()> {
+    protect_inputs(output, inputs)?;
+    AtomicFile::create(output).map(drop).with_context(|| output.display().to_string())
 }

@@ -1,7 +1,7 @@
 //! `cribble train`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -10,7 +10,7 @@ use cribble::output::AtomicFile;
 use cribble::training::recipe;
 
 use super::learning::{Input, Loaded, PipelineArgs, with_progress};
-use super::options::protect_inputs;
+use super::options::check_output;
 use super::warn;
 
 const EXAMPLES: &str = "\
@@ -84,10 +84,4 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     write!(io::stdout(), "{}", model.card)?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Finds out before long work that its result could not be saved.
-fn check_output(output: &Path, inputs: Vec<&Path>) -> anyhow::Result<()> {
-    protect_inputs(output, inputs)?;
-    AtomicFile::create(output).map(drop).with_context(|| output.display().to_string())
 }

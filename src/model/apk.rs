@@ -55,7 +55,8 @@ impl AppModel {
             .map(|moved| self.features[moved.column as usize].reason(row.get(moved.column) != 0.0));
         let mut reasons: Vec<String> = reasons.collect();
         if reasons.is_empty() {
-            reasons.push("has nothing that moves this model's score".to_owned());
+            let class = if side > 0.0 { "malicious" } else { "benign" };
+            reasons.push(format!("resembles the {class} training apps, in no one feature"));
         }
         ModelScore { name: name.to_owned(), score, thresholds: self.thresholds, reasons }
     }

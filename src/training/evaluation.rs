@@ -152,19 +152,22 @@ fn joined(examples: &[&Example], alike: Vec<usize>) -> Vec<usize> {
     alike.into_iter().map(|set| root(&mut parents, set)).collect()
 }
 
-/// Tests on whole groups: as many of twenty grouped folds as make up about `share`.
+/// Tests on whole groups: as many of up to twenty grouped folds as make up about `share`.
 fn grouped_holdout(
     labels: &[bool],
     groups: &[usize],
     share: f64,
     seed: u64,
 ) -> Result<Split, TrainingError> {
-    const PARTS: usize = 20;
+    const MOST_PARTS: usize = 20;
+    let positives = labels.iter().filter(|&&label| label).count();
+    let distinct = groups.iter().collect::<foldhash::HashSet<_>>().len();
+    let parts = positives.min(labels.len() - positives).min(distinct).clamp(2, MOST_PARTS);
     let wanted = Split::holdout(labels, share, seed)?.test.len();
     let mut tested = vec![false; labels.len()];
     let mut count = 0;
     // The largest groups land in the first folds, and one of them could be most of a small share.
-    for fold in Split::grouped(labels, groups, PARTS, seed)?.iter().skip(1).rev() {
+    for fold in Split::grouped(labels, groups, parts, seed)?.iter().skip(1).rev() {
         if count == 0 || count + fold.test.len() / 2 < wanted {
             fold.test.iter().for_each(|&row| tested[row] = true);
             count += fold.test.len();

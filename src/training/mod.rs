@@ -99,8 +99,11 @@ fn sources(examples: &[Example]) -> Vec<Source> {
         by_name.entry(&example.source).or_default().push(example);
     }
     let source = |(name, items): (&str, Vec<&Example>)| {
-        let years = items.iter().filter_map(|item| item.date).map(|date| date.year());
-        let span = years.clone().min().zip(years.max());
+        let mut years: Vec<_> = items.iter().filter_map(|item| Some(item.date?.year())).collect();
+        years.sort_unstable();
+        // Senders forge dates, so the outermost twentieth at each end is not believed.
+        let believed = &years[years.len() / 20..years.len() - years.len() / 20];
+        let span = believed.first().zip(believed.last());
         let malicious = items.iter().filter(|item| item.positive).count();
         Source {
             name: name.to_owned(),

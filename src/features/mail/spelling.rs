@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn real_words_of_many_languages_are_not_random() {
-        for word in ["deutschlandfunk", "szczecin", "lightstream", "shop24", "o2online"] {
+        for word in ["deutschlandfunk", "szczecin", "nightschool", "shop24", "o2online"] {
             assert!(!looks_random(word), "{word}");
         }
         for word in ["x7k2p9", "qzvbtrkw", "mail.jxqpt"] {
