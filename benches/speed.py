@@ -23,12 +23,12 @@ HERE = Path(__file__).resolve().parent
 SMALL_APP_BYTES = 4_000_000
 RUNS = 5
 LIEF = """
-import pathlib, re, sys, zipfile, lief
+import pathlib, re, sys, tempfile, zipfile, lief
 for path in pathlib.Path(sys.argv[1]).iterdir():
-    with zipfile.ZipFile(path) as app:
+    with zipfile.ZipFile(path) as app, tempfile.TemporaryDirectory() as work:
         for name in app.namelist():
             if re.fullmatch(r"classes\\d*\\.dex", name):
-                dex = lief.DEX.parse(app.read(name), name)
+                dex = lief.DEX.parse(app.extract(name, work))
                 {(method.cls.fullname, method.name) for method in dex.methods if method.has_class}
 """
 
