@@ -24,6 +24,7 @@ pub mod container;
 pub mod context;
 pub mod features;
 pub mod identify;
+mod lanes;
 pub mod learn;
 pub mod limits;
 pub mod mail;

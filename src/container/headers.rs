@@ -1,5 +1,7 @@
 //! Recognises header blocks and mbox separators, without parsing a message.
 
+use crate::lanes;
+
 const BOM: &[u8] = b"\xef\xbb\xbf";
 /// How many lines of banner or SMTP dialogue may stand before the first header.
 const PREAMBLE_LINES: usize = 24;
@@ -90,17 +92,18 @@ pub(crate) fn skip_blank_start(text: &[u8]) -> &[u8] {
 /// Where the body starts, and the `Content-Length` that the headers declare for it.
 pub(super) fn body_extent(message: &[u8]) -> Option<(usize, Option<usize>)> {
     let (mut start, mut declared) = (0, None);
-    for end in memchr::memchr_iter(b'\n', message) {
-        let line = &message[start..end];
-        start = end + 1;
-        if line.is_empty() || line == b"\r" {
-            return Some((start, declared));
+    while start < message.len() {
+        let rest = &message[start..];
+        if let Some(body) = rest.strip_prefix(b"\n").or_else(|| rest.strip_prefix(b"\r\n")) {
+            return Some((message.len() - body.len(), declared));
         }
-        if let Some((name, value)) = line.split_at_checked("content-length:".len())
+        if let Some((name, value)) = rest.split_at_checked("content-length:".len())
             && name.eq_ignore_ascii_case(b"content-length:")
         {
-            declared = str::from_utf8(value.trim_ascii()).ok().and_then(|value| value.parse().ok());
+            let value = str::from_utf8(split_line(value).0.trim_ascii());
+            declared = value.ok().and_then(|value| value.parse().ok());
         }
+        start = lanes::find_line(message, start, |first| lanes::any_of(first, b"\n\rCc"));
     }
     None
 }

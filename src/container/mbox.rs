@@ -47,10 +47,10 @@ impl<R: Read> Window<R> {
             return;
         }
         let held = self.bytes.len();
-        // Growing by a share of what is held keeps the copying linear for a large message.
-        let wanted = (len - held).max(self.chunk).max(held / 4);
-        let mut buffer = Vec::from(std::mem::take(&mut self.bytes));
-        buffer.reserve_exact(wanted);
+        // Growing by a share keeps the copying linear, and whole chunks let buffers be used again.
+        let wanted = len.max(held + held / 2).next_multiple_of(self.chunk) - held;
+        let mut buffer = Vec::with_capacity(held + wanted);
+        buffer.extend_from_slice(&self.bytes);
         match (&mut self.reader).take(wanted as u64).read_to_end(&mut buffer) {
             Ok(count) if count == wanted => {}
             outcome => self.end = Some(outcome.map(drop)),

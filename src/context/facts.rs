@@ -163,7 +163,7 @@ impl<'a> InMailbox<'a> {
         those_that_hold([
             ("free mail", is_free),
             ("brand", self.claims.brand.is_some()),
-            ("rented host", host.is_some_and(links::is_rented)),
+            ("rented host", host.is_some_and(domain::is_rented)),
             ("no real domain", host.is_some_and(|host| !domain::is_plausible(host))),
             ("recipient's address", is_recipient),
             (
@@ -287,7 +287,7 @@ impl Facts for InMailbox<'_> {
             }
             MailFact::ForeignHost => each(self.foreign_hosts(), visit),
             MailFact::RentedHost => {
-                each(self.foreign_hosts().filter(|it| links::is_rented(it)), visit)
+                each(self.foreign_hosts().filter(|it| domain::is_rented(it)), visit)
             }
             MailFact::LinkDisguise => {
                 each(links::all(facts).filter_map(|link| link.disguise), visit)

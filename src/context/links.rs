@@ -54,11 +54,6 @@ pub(super) fn is_foreign(link: &Link, facts: &MailFacts) -> bool {
     sender != target && !brands::sending_from(sender).is_some_and(|brand| brand.holds(target))
 }
 
-/// Whether the host is one of many that a provider lets out, by the public suffix list.
-pub(super) fn is_rented(host: &str) -> bool {
-    psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.typ() == Some(psl::Type::Private))
-}
-
 /// The domain that a link's text names, if the link leads to another.
 pub(super) fn false_text(link: &Link) -> Option<&str> {
     let named = domain::listed(link::named_host(&link.text)?)?;

@@ -1,6 +1,7 @@
 //! Address lists. They are split before their names are decoded, so a name cannot forge an address.
 
 use super::{Address, domain, encoding};
+use crate::lanes;
 
 /// The mailboxes of one header.
 pub(super) fn list(value: &[u8]) -> Vec<Address> {
@@ -9,7 +10,9 @@ pub(super) fn list(value: &[u8]) -> Vec<Address> {
     let mut pieces = Pieces::default();
     let mut rest = &*text;
     let mut quotes_close = true;
-    while let Some(at) = rest.bytes().position(|byte| b"\"(<,;:".contains(&byte)) {
+    while let at = lanes::find(rest.as_bytes(), 0, |block| lanes::any_of(block, b"\"(<,;:"))
+        && at < rest.len()
+    {
         pieces.bare.push_str(&rest[..at]);
         let (mark, after) = (rest.as_bytes()[at], &rest[at + 1..]);
         rest = after;

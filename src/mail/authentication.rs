@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::header::{Field, Headers};
 use super::{Address, domain, encoding};
+use crate::lanes;
 
 /// The result of one check.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -110,16 +111,25 @@ fn domain_of(identity: &str) -> Option<String> {
 /// Comments and quoted strings repeat what the sender said, which may look like a result.
 fn without_comments(text: &str) -> String {
     let (mut depth, mut in_quotes) = (0_usize, false);
-    let mut kept = Vec::with_capacity(text.len());
-    for byte in text.bytes() {
-        match byte {
-            b'"' if depth == 0 => in_quotes = !in_quotes,
-            b'(' if !in_quotes => depth += 1,
-            b')' if !in_quotes => depth = depth.saturating_sub(1),
-            b';' | b' ' if in_quotes => {}
-            _ if depth == 0 => kept.push(byte.to_ascii_lowercase()),
+    let (mut kept, mut start) = (String::with_capacity(text.len()), 0);
+    for end in lanes::ends(text.as_bytes(), |block| lanes::any_of(block, b"\"()")) {
+        let mark = text.as_bytes().get(end);
+        // Inside quotes a parenthesis is text.
+        let is_text = in_quotes && mark.is_some_and(|&mark| mark != b'"');
+        let piece = &text[start..end + usize::from(is_text)];
+        match (depth, in_quotes) {
+            (0, true) => kept.extend(piece.split([';', ' '])),
+            (0, false) => kept.push_str(piece),
             _ => {}
         }
+        match mark {
+            Some(b'"') if depth == 0 => in_quotes = !in_quotes,
+            Some(b'(') if !in_quotes => depth += 1,
+            Some(b')') if !in_quotes => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        start = end + 1;
     }
-    String::from_utf8(kept).unwrap_or_default()
+    kept.make_ascii_lowercase();
+    kept
 }

@@ -3,6 +3,8 @@
 //! It is a bottom-k min-hash of the distinct words. Words with a digit, addresses and links are left
 //! out, since those are what a sender varies from copy to copy.
 
+use crate::lanes;
+
 /// How many of the smallest word hashes make the id. More would split campaigns that vary a few
 /// words; fewer would join messages that only share a footer.
 const SKETCH: usize = 6;
@@ -16,19 +18,17 @@ const WORDS: usize = 300;
 /// The id for a normalised text, unless it has too few words to be told from others.
 pub(super) fn id(text: &str) -> Option<String> {
     let mut smallest = [u64::MAX; SKETCH];
-    let mut start = 0;
-    for end in memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]).take(WORDS) {
-        let word = &text.as_bytes()[start..end];
-        start = end + 1;
-        let word =
-            word.split_last().filter(|it| it.0.is_ascii_punctuation()).map_or(word, |it| it.1);
-        let (Some(head), Some(tail)) = (word.first_chunk(), word.last_chunk()) else { continue };
-        let ends =
-            u64::from(u32::from_le_bytes(*head)) << 32 | u64::from(u32::from_le_bytes(*tail));
-        let hash = mix(mix(word.len() as u64, ends), 0);
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    for space in lanes::ends(bytes, |block| block.simd_eq(b' ')).take(WORDS) {
+        let end =
+            space - usize::from(bytes[start..space].last().is_some_and(u8::is_ascii_punctuation));
+        let word = &bytes[start..end];
+        let four_at = |at| u64::from(u32::from_le_bytes(lanes::chunk(bytes, at)));
+        let hash =
+            mix(mix(word.len() as u64, four_at(start) << 32 | four_at(end.saturating_sub(4))), 0);
+        start = space + 1;
         // Few words pass the first test, so the others cost little.
-        if hash < smallest[SKETCH - 1]
-            && word.len() >= SHORTEST_WORD
+        if (hash < smallest[SKETCH - 1]) & (word.len() >= SHORTEST_WORD)
             && !word.iter().any(|byte| matches!(byte, b'.'..=b'@'))
             && !smallest.contains(&hash)
         {

@@ -38,6 +38,20 @@ pub(crate) fn listed(host: &str) -> Option<&str> {
     host.get(host.len() - domain.as_bytes().len()..)
 }
 
+/// Whether the host is `parent` or a name below it.
+pub(crate) fn is_under(host: &str, parent: &str) -> bool {
+    host.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+/// Whether the host is one of many that a provider lets out, by the public suffix list.
+pub(crate) fn is_rented(host: &str) -> bool {
+    psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.typ() == Some(psl::Type::Private))
+}
+
+pub(crate) fn has_public_suffix(host: &str) -> bool {
+    psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())
+}
+
 /// Whether mail can come from this host: its suffix is public, or is one that sites use within.
 pub(crate) fn is_plausible(host: &str) -> bool {
     const PRIVATE: [&str; 10] = [
@@ -53,6 +67,5 @@ pub(crate) fn is_plausible(host: &str) -> bool {
         "test",
     ];
     let last_label = host.rsplit('.').next().unwrap_or(host);
-    let is_public = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
-    is_plain(host) && (is_public || PRIVATE.contains(&last_label))
+    is_plain(host) && (has_public_suffix(host) || PRIVATE.contains(&last_label))
 }

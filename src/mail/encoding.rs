@@ -8,6 +8,8 @@ use base64::engine::general_purpose::PAD_INDIFFERENT;
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use memchr::{memchr, memchr_iter};
 
+use crate::lanes;
+
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 static BASE64: LazyLock<base64::engine::Simd> = LazyLock::new(|| {
     base64::engine::Simd::standard(PAD_INDIFFERENT.with_decode_allow_trailing_bits(true))
@@ -68,34 +70,53 @@ fn without_footer(encoded: &[u8]) -> &[u8] {
 }
 
 /// Keeps a bad escape as text.
-pub(super) fn quoted_printable(mut rest: &[u8]) -> Decoded {
-    let mut decoded = Decoded { bytes: Vec::with_capacity(rest.len()), is_damaged: false };
-    while let Some(at) = memchr(b'=', rest) {
-        decoded.bytes.extend_from_slice(&rest[..at]);
-        rest = &rest[at + 1..];
-        if let [high, low, after @ ..] = rest
-            && let (Some(high), Some(low)) = (hex_digit(*high), hex_digit(*low))
-        {
-            decoded.bytes.push(high << 4 | low);
-            rest = after;
+pub(super) fn quoted_printable(encoded: &[u8]) -> Decoded {
+    /// Copying a whole line each time is quicker than copying just what is needed.
+    const LINE: usize = 80;
+
+    let mut bytes = Vec::with_capacity(encoded.len() + LINE);
+    let (mut start, mut is_damaged) = (0, false);
+    for end in lanes::ends(encoded, |block| block.simd_eq(b'=')) {
+        let length = bytes.len() + (end - start);
+        match encoded[start..].first_chunk::<LINE>().filter(|_| end - start <= LINE) {
+            Some(line) => bytes.extend_from_slice(line),
+            None => bytes.extend_from_slice(&encoded[start..end]),
+        }
+        bytes.truncate(length);
+        let Some(rest) = encoded.get(end + 1..) else { break };
+        let [first, second] = lanes::chunk(rest, 0);
+        let (high, low) = (HEX_DIGITS[usize::from(first)], HEX_DIGITS[usize::from(second)]);
+        let is_escape = (high | low) < 16;
+        // An escape and a soft line break take one path, since which comes next cannot be predicted.
+        if is_escape | (first == b'\n') {
+            bytes.push(high << 4 | low);
+            bytes.truncate(length + usize::from(is_escape));
+            start = end + 2 + usize::from(is_escape);
             continue;
         }
-        match rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\r')) {
-            Some(at) if rest[at] == b'\n' => rest = &rest[at + 1..],
+        start = match rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\r')) {
+            Some(at) if rest[at] == b'\n' => end + at + 2,
             Some(_) => {
-                decoded.bytes.push(b'=');
-                decoded.is_damaged = true;
+                is_damaged = true;
+                end
             }
-            None => rest = &[],
-        }
+            None => break,
+        };
     }
-    decoded.bytes.extend_from_slice(rest);
-    decoded
+    Decoded { bytes, is_damaged }
 }
 
-fn hex_digit(byte: u8) -> Option<u8> {
-    char::from(byte).to_digit(16).map(|digit| digit as u8)
-}
+/// Each byte's value as a hexadecimal digit, or 255.
+const HEX_DIGITS: [u8; 256] = {
+    let (mut table, mut byte) = ([u8::MAX; 256], 0);
+    while byte < 128 {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            table[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    table
+};
 
 /// Decodes the lines between `begin` and `end`.
 pub(super) fn uuencoded(encoded: &[u8]) -> Vec<u8> {
@@ -132,7 +153,7 @@ pub(crate) fn unfold(value: &[u8]) -> Cow<'_, str> {
         return text;
     }
     let mut line = String::with_capacity(text.len());
-    for piece in text.lines() {
+    for piece in lanes::split(text.strip_suffix('\n').unwrap_or(&text), b'\n') {
         if !line.is_empty() {
             line.push(' ');
         }

@@ -2,20 +2,21 @@
 
 use percent_encoding::percent_decode_str;
 
+use super::domain::is_under;
 use super::encoding;
 
-/// Gateways by the end of their host, with the query parameter that holds the target.
+/// Gateways by their domain, with the query parameter that holds the target.
 const GATEWAYS: [(&str, &str); 10] = [
-    (".safelinks.protection.outlook.com", "url"),
-    (".safelinks.protection.office365.us", "url"),
-    (".linkprotect.cudasvc.com", "a"),
-    (".trendmicro.com", "url"),
-    (".clicktime.symantec.com", "u"),
-    (".protect2.fireeye.com", "u"),
-    (".l.facebook.com", "u"),
-    (".lm.facebook.com", "u"),
-    (".l.instagram.com", "u"),
-    (".youtube.com", "q"),
+    ("safelinks.protection.outlook.com", "url"),
+    ("safelinks.protection.office365.us", "url"),
+    ("linkprotect.cudasvc.com", "a"),
+    ("trendmicro.com", "url"),
+    ("clicktime.symantec.com", "u"),
+    ("protect2.fireeye.com", "u"),
+    ("l.facebook.com", "u"),
+    ("lm.facebook.com", "u"),
+    ("l.instagram.com", "u"),
+    ("youtube.com", "q"),
 ];
 
 pub(super) struct Unwrapped {
@@ -61,8 +62,7 @@ pub(super) fn unwrap(host: &str, tail: &str) -> Option<Unwrapped> {
             None => None,
         },
         _ => {
-            let (_, key) =
-                GATEWAYS.iter().find(|(end, _)| host.ends_with(end) || host == &end[1..])?;
+            let (_, key) = GATEWAYS.iter().find(|(gateway, _)| is_under(host, gateway))?;
             parameter(tail, key).map(added)
         }
     }
@@ -70,7 +70,8 @@ pub(super) fn unwrap(host: &str, tail: &str) -> Option<Unwrapped> {
 
 /// Whether the host is Google's under any country's suffix, and no `google.` of someone else.
 fn is_google(host: &str) -> bool {
-    let rest = host.trim_start_matches("www.").trim_start_matches("maps.");
+    let rest =
+        ["www.", "maps."].iter().fold(host, |rest, label| rest.strip_prefix(label).unwrap_or(rest));
     rest.strip_prefix("google.").is_some_and(|suffix| {
         psl::suffix(suffix.as_bytes()).is_some_and(|it| {
             it.as_bytes().len() == suffix.len() && it.typ() == Some(psl::Type::Icann)

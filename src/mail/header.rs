@@ -1,8 +1,11 @@
 //! Splits a header block into the fields that Cribble reads.
 
+use std::ops::Range;
+
 use memchr::{memchr, memmem};
 
 use super::{Address, address, encoding};
+use crate::lanes::{self, Name};
 use crate::limits::HEADER_SIZE;
 
 /// How many lines in a row may be no header before the block is taken to have ended.
@@ -38,11 +41,7 @@ pub(crate) enum Field {
 
 impl Field {
     fn named(name: &[u8]) -> Option<Self> {
-        let mut buffer = [0; 25];
-        let lower = buffer.get_mut(..name.len())?;
-        // Header names hold letters, digits and hyphens, and this bit is already set in the last two.
-        lower.iter_mut().zip(name).for_each(|(lower, byte)| *lower = byte | 0x20);
-        Some(match &*lower {
+        Some(match name {
             b"authentication-results" => Self::AuthenticationResults,
             b"cc" => Self::Cc,
             b"content-disposition" => Self::ContentDisposition,
@@ -90,9 +89,9 @@ impl<'a> Headers<'a> {
         let mut start = first;
         for skipped in 0..MOST_STRAY_LINES {
             let end = line_end(raw, start);
-            if split_name(raw[start..end].trim_ascii_start()).is_some() {
-                let indent = raw[start..end].len() - raw[start..end].trim_ascii_start().len();
-                let mut headers = Self::at(raw, start + indent);
+            let indented = end - raw[start..end].trim_ascii_start().len();
+            if split_name(raw, indented..end).is_some() {
+                let mut headers = Self::at(raw, indented);
                 if skipped > usize::from(raw[first..].starts_with(b"From ")) {
                     if headers.fields.is_empty() {
                         break;
@@ -121,12 +120,12 @@ impl<'a> Headers<'a> {
                 break;
             }
             let end = folded_end(raw, start);
-            if let Some((name, value)) = split_name(&raw[start..end]) {
+            if let Some((name, value)) = split_name(raw, start..end) {
                 if std::mem::take(&mut stray_lines) > 0 {
                     headers.repair = Some("skipped a broken header line");
                 }
-                if let Some(field) = Field::named(name) {
-                    let cost = (name.len() + value.len()) as u64;
+                if let Some(field) = Field::named(name.as_bytes()) {
+                    let cost = (end - start) as u64;
                     if HEADER_SIZE.check(size + cost).is_ok() {
                         size += cost;
                         headers.fields.push((field, value.trim_ascii()));
@@ -197,6 +196,7 @@ impl<'a> Headers<'a> {
 /// A copy with line feeds, if the message ends its lines with carriage returns alone.
 pub(crate) fn with_line_feeds(raw: &[u8]) -> Option<Vec<u8>> {
     let first_line = raw[..line_end(raw, 0)].trim_ascii_end();
+    memchr(b'\r', first_line)?;
     let is_only_line = first_line.len() == raw.trim_ascii_end().len();
     memmem::find(first_line, if is_only_line { b"\r" } else { b"\r\r" })?;
     Some(raw.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect())
@@ -210,9 +210,8 @@ pub(super) fn line_end(raw: &[u8], start: usize) -> usize {
 /// The offset just past a field and its continuation lines.
 fn folded_end(raw: &[u8], mut start: usize) -> usize {
     loop {
-        let end = line_end(raw, start);
-        let is_folded = matches!(raw.get(end), Some(b' ' | b'\t'));
-        if !is_folded && !continues_parameters(&raw[start..end], &raw[end..]) {
+        let end = lanes::find_line(raw, start, |first| !lanes::any_of(first, b" \t"));
+        if !continues_parameters(&raw[start..end], &raw[end..]) {
             return end;
         }
         start = end;
@@ -225,9 +224,12 @@ fn continues_parameters(line: &[u8], next: &[u8]) -> bool {
         && next.iter().find(|byte| !byte.is_ascii_alphanumeric() && **byte != b'*') == Some(&b'=')
 }
 
-fn split_name(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let length = line.iter().position(|&byte| byte == b':' || !byte.is_ascii_graphic())?;
+#[inline]
+fn split_name(raw: &[u8], line: Range<usize>) -> Option<(Name, &[u8])> {
+    let ends_name = |block| !lanes::within(block, b'!', b'~') | block.simd_eq(b':');
+    let end = lanes::find(raw, line.start, ends_name);
     // The obsolete syntax of RFC 5322 allows white space before the colon.
-    let value = line[length..].trim_ascii_start().strip_prefix(b":")?;
-    (length > 0 && line[0] != b'<' && !value.starts_with(b"//")).then_some((&line[..length], value))
+    let value = raw.get(end..line.end)?.trim_ascii_start().strip_prefix(b":")?;
+    (end > line.start && raw[line.start] != b'<' && !value.starts_with(b"//"))
+        .then(|| (Name::at(raw, line.start..end), value))
 }

@@ -84,6 +84,9 @@ fn file_name(parameters: &std::collections::BTreeMap<String, String>, key: &str)
         .filter(|(name, _)| name.strip_prefix(key).is_some_and(|rest| rest.starts_with('*')))
         .map(|(name, value)| format!(";{name}=\"{value}\""))
         .collect();
+    if extended.is_empty() && !parameters.contains_key(key) {
+        return None;
+    }
     let decoded = parse_content_disposition(&extended).params.remove(key);
     let name = decoded.as_ref().or(parameters.get(key)).or(parameters.get(&format!("{key}*")))?;
     Some(encoding::decode_words(name.trim_matches('"'))).filter(|name| !name.is_empty())

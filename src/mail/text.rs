@@ -3,17 +3,7 @@
 use unicode_normalization::char::{compose, decompose_compatible};
 
 use super::Salt;
-
-/// Each ASCII byte in lower case, with white space and controls as a space.
-const PLAIN: [u8; 128] = {
-    let mut table = [b' '; 128];
-    let mut byte = b'!';
-    while byte < 127 {
-        table[byte as usize] = byte.to_ascii_lowercase();
-        byte += 1;
-    }
-    table
-};
+use crate::lanes::{self, Lanes, WIDTH};
 
 /// Normalises one short text, such as a name.
 pub(crate) fn normalise(text: &str) -> (String, Salt) {
@@ -32,7 +22,7 @@ pub(super) struct Normaliser {
 
 impl Normaliser {
     pub fn push(&mut self, mut rest: &str) {
-        self.bytes.reserve(rest.len() + 1);
+        self.bytes.reserve(rest.len() + 1 + WIDTH);
         loop {
             let ascii = encoding_rs::Encoding::ascii_valid_up_to(rest.as_bytes());
             self.push_ascii(&rest.as_bytes()[..ascii]);
@@ -47,21 +37,29 @@ impl Normaliser {
         }
     }
 
-    /// Has no branch on the text, since word lengths cannot be predicted.
+    /// Makes letters small, and each run of white space and controls one space.
     fn push_ascii(&mut self, ascii: &[u8]) {
-        let start = self.bytes.len();
-        let mut after_space = self.bytes.last().is_none_or(|&last| last == b' ');
-        self.bytes.extend_from_slice(ascii);
-        let written = &mut self.bytes[start..];
-        let mut length = 0;
-        for &byte in ascii {
-            let plain = PLAIN[usize::from(byte & 127)];
-            written[length] = plain;
-            let is_space = plain == b' ';
-            length += usize::from(!(is_space & after_space));
-            after_space = is_space;
+        let mut after_space = u32::from(self.bytes.last().is_none_or(|&last| last == b' '));
+        for at in (0..ascii.len()).step_by(WIDTH) {
+            let block = lanes::load(ascii, at);
+            let is_space = !lanes::within(block, b'!', b'~');
+            let mut plain =
+                is_space.select(Lanes::splat(b' '), lanes::lower_case(block)).to_array();
+            let (spaces, read) = (is_space.to_bitmask(), WIDTH.min(ascii.len() - at));
+            let repeats = spaces & (spaces << 1 | after_space) & u32::MAX >> (WIDTH - read);
+            after_space = spaces >> (WIDTH - 1);
+            let mut kept = read;
+            if repeats != 0 {
+                // Has no branch on the text, since word lengths cannot be predicted.
+                kept = 0;
+                for (at, byte) in plain.into_iter().enumerate().take(read) {
+                    plain[kept % WIDTH] = byte;
+                    kept += usize::from(repeats >> at & 1 == 0);
+                }
+            }
+            self.bytes.extend_from_slice(&plain);
+            self.bytes.truncate(self.bytes.len() - WIDTH + kept);
         }
-        self.bytes.truncate(start + length);
     }
 
     fn push_other(&mut self, character: char, rest: &str) {

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use crate::context::{is_brand_domain, is_free_mail};
 use crate::features::mail::{is_mail_service, is_shortener};
-use crate::mail::domain::registrable;
+use crate::mail::domain::{is_under, registrable};
 
 /// Hosts whose pages, files or redirects belong to many, told apart by the path. Subdomains count.
 const SHARED: &str = "
@@ -61,10 +61,6 @@ pub fn owner(host: &str) -> Owner {
     } else {
         Owner::Stranger
     }
-}
-
-fn is_under(host: &str, parent: &str) -> bool {
-    host.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 fn is_institution(host: &str) -> bool {

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::ser::{Formatter, Serializer};
 
 use super::Renderer;
-use super::text::{has_hidden, is_hidden};
+use super::text::is_hidden;
+use crate::lanes;
 use crate::record::{Record, SCHEMA, Summary};
 
 pub struct Jsonl<W> {
@@ -46,31 +46,32 @@ impl<W: Write> Renderer for Jsonl<W> {
 }
 
 /// Appends one line of JSON that is safe to show in a terminal.
+///
+/// It escapes the hidden characters that JSON allows raw, so a parser gets the same text back.
 pub fn json_line(line: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut Serializer::with_formatter(&mut *line, EscapeHidden))?;
+    let start = line.len();
+    serde_json::to_writer(&mut *line, value)?;
+    if hidden_places(&line[start..]).next().is_some() {
+        let (raw, mut copied) = (line.split_off(start), 0);
+        for (at, hidden) in hidden_places(&raw) {
+            line.extend_from_slice(&raw[copied..at]);
+            for unit in hidden.encode_utf16(&mut [0; 2]) {
+                write!(line, "\\u{unit:04x}")?;
+            }
+            copied = at + hidden.len_utf8();
+        }
+        line.extend_from_slice(&raw[copied..]);
+    }
     line.push(b'\n');
     Ok(())
 }
 
-/// Escapes the hidden characters that JSON allows raw. A parser gets the same text back, and a
-/// terminal that shows the line cannot be steered by it.
-struct EscapeHidden;
-
-impl Formatter for EscapeHidden {
-    fn write_string_fragment<W: ?Sized + Write>(
-        &mut self,
-        out: &mut W,
-        mut text: &str,
-    ) -> io::Result<()> {
-        if has_hidden(text) {
-            while let Some((at, c)) = text.char_indices().find(|&(_, c)| is_hidden(c)) {
-                out.write_all(&text.as_bytes()[..at])?;
-                for unit in c.encode_utf16(&mut [0; 2]) {
-                    write!(out, "\\u{unit:04x}")?;
-                }
-                text = &text[at + c.len_utf8()..];
-            }
-        }
-        out.write_all(text.as_bytes())
-    }
+/// JSON has already escaped the control characters below the space.
+fn hidden_places(json: &[u8]) -> impl Iterator<Item = (usize, char)> {
+    let starts = lanes::ends(json, |block| block.simd_eq(0x7f) | lanes::within(block, 0xc0, 0xff));
+    starts.filter_map(|at| {
+        let character =
+            json[at..json.len().min(at + 4)].utf8_chunks().next()?.valid().chars().next();
+        Some((at, character.filter(|&it| is_hidden(it))?))
+    })
 }

@@ -1,6 +1,10 @@
-//! What kind of place a host name is.
+//! What kind of place a host name is, for the models.
+//!
+//! Stored models were fitted to these very lists, so they do not follow those in `rules/mail/`,
+//! which change freely.
 
 use super::spelling;
+use crate::mail::domain::{self, has_public_suffix, is_under};
 
 /// Where domains cost little and are seldom policed, and few established senders live.
 #[rustfmt::skip]
@@ -88,9 +92,10 @@ pub(super) fn has_rare_suffix(domain: &str) -> bool {
 }
 
 pub(super) fn can_exist(host: &str) -> bool {
-    let is_known = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
     let is_spelt_well = host.chars().all(|c| c.is_alphanumeric() || "-._".contains(c));
-    host.contains('.') && is_spelt_well && (is_known || USUAL_SUFFIXES.contains(&top_level(host)))
+    host.contains('.')
+        && is_spelt_well
+        && (has_public_suffix(host) || USUAL_SUFFIXES.contains(&top_level(host)))
 }
 
 pub(crate) fn is_shortener(domain: &str) -> bool {
@@ -103,11 +108,7 @@ pub(super) fn is_file_share(host: &str) -> bool {
 
 /// Whether anyone can have a name here within minutes.
 pub(super) fn is_rented(host: &str) -> bool {
-    let is_under = |parent: &&str| {
-        host.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-    };
-    psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.typ() == Some(psl::Type::Private))
-        || PAGE_HOSTS.iter().any(is_under)
+    domain::is_rented(host) || PAGE_HOSTS.iter().any(|parent| is_under(host, parent))
 }
 
 /// Services number their domains, as in `cmail20.com`, so the start of the label decides.

@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::lanes;
 use crate::mail::Salt;
 use crate::mail::text::normalise;
 
@@ -68,14 +69,13 @@ fn squeeze(text: &str) -> String {
         kept[length] = byte;
         length += usize::from((byte | 0x20).is_ascii_lowercase() | byte.is_ascii_digit());
     };
-    if text.is_ascii() {
-        text.bytes().for_each(keep);
-    } else {
-        for c in text.chars() {
-            let plain =
-                if ('\u{C0}'..'\u{250}').contains(&c) { c.nfd().next().unwrap_or(c) } else { c };
-            keep(u8::try_from(plain).unwrap_or(0));
-        }
+    let mut start = 0;
+    // These bytes start the accented Latin letters.
+    for end in lanes::ends(text.as_bytes(), |block| lanes::within(block, 0xc3, 0xc9)) {
+        text.as_bytes()[start..end].iter().copied().for_each(&mut keep);
+        let accented = text[end..].chars().next().filter(|&c| c < '\u{250}');
+        accented.and_then(|c| u8::try_from(c.nfd().next()?).ok()).into_iter().for_each(&mut keep);
+        start = end + 1;
     }
     kept.truncate(length);
     String::from_utf8(kept).unwrap_or_default()
@@ -110,17 +110,27 @@ pub(super) fn looks_random(label: &str) -> bool {
 
 fn is_random_word(word: &str) -> bool {
     let bytes = word.as_bytes();
-    let switches = bytes.windows(2).filter(|p| p[0].is_ascii_digit() != p[1].is_ascii_digit());
-    let is_consonant = |byte: &u8| byte.is_ascii_lowercase() && !b"aeiouy".contains(byte);
-    // `h` and `z` mostly modify the letter before them: "sch", "th", "sz", "cz".
-    let sounds = |run: &[u8]| run.iter().filter(|byte| !b"hz".contains(byte)).count();
-    let longest_run = bytes.split(|byte| !is_consonant(byte)).map(sounds).max().unwrap_or(0);
-    let odd_pairs = bytes.windows(2).filter(|pair| match *pair {
-        [b'q', next] => next.is_ascii_lowercase() && *next != b'u',
-        [a, b] => is_consonant(a) && is_consonant(b) && (b"jvx".contains(a) || b"qx".contains(b)),
+    if bytes.len() < 5 {
+        return false;
+    }
+    let is_vowel = |byte| matches!(byte, b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
+    let is_consonant = |byte: u8| byte.is_ascii_lowercase() & !is_vowel(byte);
+    let (mut run, mut longest_run) = (0, 0);
+    for &byte in bytes {
+        // `h` and `z` mostly modify the letter before them: "sch", "th", "sz", "cz".
+        run = (run + usize::from(!matches!(byte, b'h' | b'z'))) * usize::from(is_consonant(byte));
+        longest_run = longest_run.max(run);
+    }
+    let pairs = || bytes.array_windows().copied();
+    let switches = pairs().filter(|[a, b]| a.is_ascii_digit() != b.is_ascii_digit());
+    let odd_pairs = pairs().filter(|&pair| match pair {
+        [b'q', next] => next.is_ascii_lowercase() && next != b'u',
+        [a @ (b'j' | b'v' | b'x'), b] | [a, b @ (b'q' | b'x')] => {
+            is_consonant(a) && is_consonant(b)
+        }
         _ => false,
     });
-    bytes.len() >= 5 && (switches.count() >= 3 || longest_run + odd_pairs.count() >= 5)
+    switches.count() >= 3 || longest_run + odd_pairs.count() >= 5
 }
 
 /// Whether a header holds letters that are there to keep a filter from reading it.

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 
+use crate::lanes;
 use crate::mail::MailFacts;
 use crate::mail::text::normalise;
 
@@ -42,24 +43,31 @@ impl Term {
                 .filter(|&at| !text[..at].ends_with(char::is_alphabetic))
                 .filter_map(|at| text[at..].split(|c: char| !c.is_alphabetic()).next());
             let is_it = |word: &&str| {
-                STEMS.with_borrow(|stems| stems.get(&Self::verbatim(word)) == Some(&self))
+                STEMS.with_borrow_mut(|stems| Self::verbatim(word).cached_stem(stems) == self)
             };
             words.find(is_it).unwrap_or(stem).to_owned()
         })
     }
 
+    /// One of 64 bits, by a hash of the term.
+    pub(super) fn bit(self) -> u64 {
+        1 << ((self.0 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+    }
+
     fn verbatim(text: &str) -> Self {
-        let kept = &text.as_bytes()[..text.floor_char_boundary(TERM_BYTES)];
-        // Two loads that overlap cover a word, where a loop would mispredict its end.
-        Self(if let (Some(&head), Some(&tail)) = (kept.first_chunk(), kept.last_chunk()) {
-            let [head, tail] = [head, tail].map(|half| u128::from(u64::from_le_bytes(half)));
-            head | tail << (8 * (kept.len() - 8))
-        } else if let (Some(&head), Some(&tail)) = (kept.first_chunk(), kept.last_chunk()) {
-            let [head, tail] = [head, tail].map(|half| u64::from(u32::from_le_bytes(half)));
-            u128::from(head | tail << (8 * (kept.len() - 4)))
-        } else {
-            kept.iter().rev().fold(0_u32, |packed, &byte| packed << 8 | u32::from(byte)).into()
-        })
+        Self::of_bytes(text.as_bytes(), 0, text.floor_char_boundary(TERM_BYTES))
+    }
+
+    /// As many of the `length` bytes at `start` as fit.
+    #[inline(always)]
+    fn of_bytes(text: &[u8], start: usize, length: usize) -> Self {
+        let dropped = u128::MAX.unbounded_shl(8 * length as u32);
+        Self(u128::from_le_bytes(lanes::chunk(text, start)) & !dropped)
+    }
+
+    #[inline]
+    fn cached_stem(self, stems: &mut HashMap<Self, Self>) -> Self {
+        stems.get(&self).copied().unwrap_or_else(|| *stems.entry(self).or_insert(self.stem()))
     }
 
     fn stem(self) -> Self {
@@ -68,7 +76,7 @@ impl Term {
 
     fn with_text<T>(self, read: impl FnOnce(&str) -> T) -> T {
         let length = TERM_BYTES - self.0.leading_zeros() as usize / 8;
-        read(&String::from_utf8_lossy(&self.0.to_le_bytes()[..length]))
+        read(str::from_utf8(&self.0.to_le_bytes()[..length]).unwrap_or_default())
     }
 }
 
@@ -108,31 +116,44 @@ impl Terms {
     /// Reads normalised text, as in [`MailFacts::text`].
     pub fn of(text: &str) -> Self {
         let text = without_list_tag(&text[..text.floor_char_boundary(MOST_BYTES)]);
-        let mut terms = Vec::with_capacity(MOST_WORDS.min(text.len() / 4));
+        let mut terms = words(text);
+        // Apart from the splitting, whose branches cannot be predicted, the look-ups overlap.
         STEMS.with_borrow_mut(|stems| {
             if stems.len() > MOST_CACHED_STEMS {
                 stems.clear();
             }
-            let mut add = |word: &str| {
-                let word = Term::verbatim(word);
-                let cached = stems.get(&word).copied();
-                terms.push(cached.unwrap_or_else(|| *stems.entry(word).or_insert(word.stem())));
-                terms.len() < MOST_WORDS
-            };
-            for chunk in text.split_ascii_whitespace() {
-                let is_plain_word = chunk.bytes().all(|byte| byte.is_ascii_lowercase());
-                let has_room = if is_plain_word && chunk.len() > 1 {
-                    add(chunk)
-                } else {
-                    split_chunk(chunk, &mut add)
-                };
-                if !has_room {
-                    break;
-                }
+            for term in &mut terms {
+                *term = term.cached_stem(stems);
             }
         });
         Self(terms)
     }
+}
+
+/// The first words and signs, not yet stemmed.
+fn words(text: &str) -> Vec<Term> {
+    let bytes = text.as_bytes();
+    let mut words = Vec::with_capacity(MOST_WORDS.min(text.len() / 4));
+    let mut start = 0;
+    for end in lanes::ends(bytes, lanes::is_space) {
+        let is_letter = lanes::within(lanes::load(bytes, start), b'a', b'z');
+        let letters = is_letter.to_bitmask().trailing_ones() as usize;
+        let is_closed = matches!(bytes.get(start + letters), Some(b'.' | b',' | b':' | b'?'));
+        if start + letters + usize::from(is_closed) == end {
+            words.push(Term::of_bytes(bytes, start, letters));
+            words.truncate(words.len() - usize::from(letters < 2));
+        } else {
+            split_chunk(&text[start..end], &mut |word| {
+                words.push(Term::verbatim(word));
+                words.len() < MOST_WORDS
+            });
+        }
+        if words.len() >= MOST_WORDS {
+            break;
+        }
+        start = end + 1;
+    }
+    words
 }
 
 fn without_list_tag(text: &str) -> &str {
@@ -142,13 +163,14 @@ fn without_list_tag(text: &str) -> &str {
 }
 
 /// Passes on the words and signs in a run of text without spaces, until `add` wants no more.
-fn split_chunk(chunk: &str, add: &mut impl FnMut(&str) -> bool) -> bool {
+fn split_chunk(chunk: &str, add: &mut impl FnMut(&str) -> bool) {
     // Chinese and Japanese put no space around an address, so only ASCII is dropped whole.
     if chunk.len() > 4 && chunk.is_ascii() {
         if chunk.starts_with("www.") || chunk.as_bytes().windows(2).any(|pair| pair == b":/") {
-            return true;
+            return;
         } else if chunk.as_bytes()[1..].contains(&b'@') {
-            return add("@");
+            add("@");
+            return;
         }
     }
     let mut rest = chunk;
@@ -171,11 +193,10 @@ fn split_chunk(chunk: &str, add: &mut impl FnMut(&str) -> bool) -> bool {
             }
         };
         if term.is_some_and(|term| !add(term)) {
-            return false;
+            return;
         }
         rest = &rest[end..];
     }
-    true
 }
 
 /// Thai, kana and Han.
@@ -200,6 +221,11 @@ mod tests {
     fn traces_of_the_collector_are_left_out() {
         let text = "re: [dev-list] hello owner@example.org see https://example.org/a on 2nd";
         assert_eq!(terms(text), "hello @ see on");
+    }
+
+    #[test]
+    fn a_quoted_word_does_not_depend_on_what_was_read_before() {
+        assert_eq!(Term::of_word("verify").as_written_in("verifiable? verified."), "verifiable");
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! Terms to numbered features: TF-IDF of chosen terms, then one feature for each theme.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -41,20 +40,31 @@ pub enum Feature<'a> {
     Theme(u32, &'a Theme),
 }
 
+/// The number of a theme, and of a phrase there.
+type PhraseId = (u32, u32);
+
 /// What a [`Vocabulary`] finds in one message.
 pub struct Reading {
     /// The features that are not zero, in order.
     pub features: Vec<(u32, f32)>,
-    /// The phrases that were met, each as the number of its theme and its number there.
-    pub phrases: Vec<(u32, u32)>,
+    /// The phrases that were met.
+    pub phrases: Vec<PhraseId>,
 }
 
-/// Lets one look-up for each term find both its feature and the phrases that start with it.
-#[derive(Debug, Clone)]
+/// Lets one look-up for each term find its feature, and whether a phrase may start there.
+#[derive(Debug, Clone, Default)]
 struct Index {
-    by_term: HashMap<Term, (Option<u32>, Range<u32>)>,
-    /// Ordered by their first terms. Each holds its second term, which rules most of them out.
-    phrases: Vec<(Option<Term>, u32, u32)>,
+    by_term: HashMap<Term, Entry>,
+    /// By their first term, and their second if they have one.
+    phrases: HashMap<(Term, Option<Term>), Vec<PhraseId>>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Entry {
+    number: Option<u32>,
+    is_phrase: bool,
+    /// The [`Term::bit`] of each term that follows this one at the start of a phrase.
+    followers: u64,
 }
 
 impl Vocabulary {
@@ -98,21 +108,21 @@ impl Vocabulary {
     /// stray terms in a foreign language weigh little.
     pub fn read(&self, Terms(terms): &Terms) -> Reading {
         let index = self.index.get_or_init(|| self.build_index());
-        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::new());
-        for (at, term) in terms.iter().enumerate() {
-            let Some((number, starting)) = index.by_term.get(term) else { continue };
-            if let Some(number) = *number {
-                known.push(number);
+        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::<PhraseId>::new());
+        for (at, &term) in terms.iter().enumerate() {
+            let Some(entry) = index.by_term.get(&term) else { continue };
+            known.extend(entry.number);
+            let mut add_phrases = |second| {
+                let starting = index.phrases.get(&(term, second)).into_iter().flatten();
+                phrases.extend(starting.filter(|&&(theme, phrase)| {
+                    terms[at..].starts_with(&self.themes[theme as usize].phrases[phrase as usize].1)
+                }));
+            };
+            if entry.is_phrase {
+                add_phrases(None);
             }
-            for &(second, theme, phrase) in
-                &index.phrases[starting.start as usize..starting.end as usize]
-            {
-                if second.is_none_or(|second| terms.get(at + 1) == Some(&second))
-                    && terms[at..]
-                        .starts_with(&self.themes[theme as usize].phrases[phrase as usize].1)
-                {
-                    phrases.push((theme, phrase));
-                }
+            if let Some(&next) = terms.get(at + 1).filter(|it| entry.followers & it.bit() != 0) {
+                add_phrases(Some(next));
             }
         }
         known.sort_unstable();
@@ -139,21 +149,20 @@ impl Vocabulary {
     }
 
     fn build_index(&self) -> Index {
-        let numbered = (0..).zip(&self.terms).map(|(number, term)| (term.0, (Some(number), 0..0)));
-        let mut by_term: HashMap<_, _> = numbered.collect();
-        let mut starts = Vec::new();
+        let mut index = Index::default();
+        index.by_term.reserve(self.terms.len());
+        for (number, &(term, _)) in (0..).zip(&self.terms) {
+            index.by_term.entry(term).or_default().number = Some(number);
+        }
         for (theme, Theme { phrases, .. }) in (0..).zip(&self.themes) {
-            starts.extend((0..).zip(phrases).filter_map(|(phrase, (_, terms))| {
-                Some((*terms.first()?, (terms.get(1).copied(), theme, phrase)))
-            }));
+            for (phrase, (_, terms)) in (0..).zip(phrases) {
+                let Some(&first) = terms.first() else { continue };
+                let (entry, second) = (index.by_term.entry(first).or_default(), terms.get(1));
+                entry.is_phrase |= second.is_none();
+                entry.followers |= second.map_or(0, |second| second.bit());
+                index.phrases.entry((first, second.copied())).or_default().push((theme, phrase));
+            }
         }
-        starts.sort_unstable();
-        let mut end = 0;
-        for run in starts.chunk_by(|a, b| a.0 == b.0) {
-            let start = end;
-            end += run.len() as u32;
-            by_term.entry(run[0].0).or_insert((None, 0..0)).1 = start..end;
-        }
-        Index { by_term, phrases: starts.into_iter().map(|(_, phrase)| phrase).collect() }
+        index
     }
 }

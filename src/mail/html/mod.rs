@@ -1,15 +1,17 @@
 //! What an HTML body shows: its visible text, links, images and forms.
 
 mod style;
+mod tag;
 mod tokens;
 
-use encoding_rs::UTF_8;
-use foldhash::HashSet;
+use foldhash::{HashMapExt, HashSet};
 
-use self::style::Style;
-use self::tokens::{Attribute, Sink, Tag};
+use self::style::{KnownStyles, Style};
+use self::tag::{Attribute, Tag};
+use self::tokens::Sink;
 use super::link::Links;
 use super::text::{is_invisible, is_space};
+use crate::lanes;
 
 /// Elements nested deeper are not tracked, and all their text counts as visible.
 const DEEPEST: usize = 4096;
@@ -26,29 +28,28 @@ pub(super) struct Page {
 
 pub(super) fn read(html: &str, links: &mut Links) -> Page {
     let mut reader = Reader {
-        page: Page::default(),
-        text: Vec::with_capacity(html.len() / 4),
+        page: Page { text: String::with_capacity(html.len() / 4), ..Page::default() },
         links,
         open: Vec::with_capacity(64),
         open_counts: [0; ELEMENTS],
         hidden_classes: HashSet::default(),
         has_style_sheet: false,
+        known_styles: KnownStyles::with_capacity((html.len() / 512).min(256)),
         base: String::new(),
         target: None,
         run_start: 0,
     };
     tokens::read(html, &mut reader);
     reader.end_run();
-    Page { text: String::from_utf8(reader.text).unwrap_or_default(), ..reader.page }
+    reader.page
 }
 
 /// Preview text is padded with hundreds of blanks, which hide nothing and so do not count.
-fn printed_characters(text: &[u8]) -> usize {
-    if text.is_ascii() {
-        return text.iter().filter(|&&byte| byte > b' ').count();
-    }
-    let characters = str::from_utf8(text).unwrap_or_default().chars();
-    characters.filter(|&it| !is_space(it) && !is_invisible(it)).count()
+fn printed_characters(text: &str) -> usize {
+    let ascii = text.bytes().filter(|byte| (b'!'..0x80).contains(byte)).count();
+    let starts = lanes::ends(text.as_bytes(), |block| lanes::within(block, 0xc0, 0xff));
+    let others = starts.filter_map(|at| text[at..].chars().next());
+    ascii + others.filter(|&it| !is_space(it) && !is_invisible(it)).count()
 }
 
 /// The elements that are told apart. One that is not listed is `Unknown`, and inline.
@@ -109,13 +110,13 @@ impl Element {
 
 struct Reader<'a> {
     page: Page,
-    text: Vec<u8>,
     links: &'a mut Links,
     open: Vec<(Element, Style)>,
     /// How many of each element are open, so that a stray end tag costs no search.
     open_counts: [usize; ELEMENTS],
     hidden_classes: HashSet<Vec<u8>>,
     has_style_sheet: bool,
+    known_styles: KnownStyles<'a>,
     base: String,
     /// Where the text from `run_start` on leads, if it lies in a link.
     target: Option<String>,
@@ -154,12 +155,12 @@ impl Reader<'_> {
 
     /// Ends a stretch of text that lies wholly inside or wholly outside a link.
     fn end_run(&mut self) {
-        let run = UTF_8.decode_without_bom_handling(&self.text[self.run_start..]).0;
+        let run = &self.page.text[self.run_start..];
         match self.target.take() {
-            Some(target) => self.links.add(&target, &run),
-            None => self.links.add_bare(&run),
+            Some(target) => self.links.add(&target, run),
+            None => self.links.add_bare(run),
         }
-        self.run_start = self.text.len();
+        self.run_start = self.page.text.len();
     }
 
     fn absolute(&self, target: &str) -> String {
@@ -169,57 +170,61 @@ impl Reader<'_> {
     }
 
     fn note_purpose(&mut self, tag: &Tag, style: Style) {
-        match tag.name() {
+        match tag.name.as_bytes() {
             b"a" => {
                 self.end_run();
-                self.target = tag.text(Attribute::Href).map(|href| self.absolute(href));
+                self.target = tag.get(Attribute::Href).map(|href| self.absolute(&href));
             }
             b"img" => {
-                let is_pixel = matches!(tag.get(Attribute::Width), Some(b"0" | b"1" | b"1px"));
+                let is_pixel =
+                    matches!(tag.get(Attribute::Width).as_deref(), Some("0" | "1" | "1px"));
                 self.page.images += usize::from(!style.is_removed && !is_pixel);
             }
             b"base" => {
-                let base = tag.text(Attribute::Href).unwrap_or_default().trim_end_matches('/');
+                let href = tag.get(Attribute::Href).unwrap_or_default();
+                let base = href.trim_end_matches('/');
                 // Every relative link repeats it, so its length must be bounded.
                 self.base = base[..base.floor_char_boundary(300)].to_owned();
             }
             b"form" => {
                 self.page.has_form = true;
-                self.links.add(tag.text(Attribute::Action).unwrap_or_default(), "");
+                self.links.add(&tag.get(Attribute::Action).unwrap_or_default(), "");
             }
             b"input" => {
-                let kind = tag.get(Attribute::Type).unwrap_or(b"text").to_ascii_lowercase();
-                self.page.has_password_field |= kind == b"password";
-                self.page.has_field |= matches!(&*kind, b"text" | b"password" | b"email" | b"tel");
+                let kind = tag.get(Attribute::Type).unwrap_or("text".into()).to_ascii_lowercase();
+                self.page.has_password_field |= kind == "password";
+                self.page.has_field |= matches!(&*kind, "text" | "password" | "email" | "tel");
             }
             b"meta" => {
-                let refresh = tag.text(Attribute::Content).filter(|_| tag.is_refresh());
-                if let Some((_, target)) = refresh.and_then(|content| content.split_once('=')) {
+                let refresh = tag.get(Attribute::Content).filter(|_| tag.is_refresh());
+                if let Some((_, target)) =
+                    refresh.as_deref().and_then(|content| content.split_once('='))
+                {
                     self.links.add(target.trim_matches(['\'', '"', ' ']), "");
                 }
             }
             b"link" => {}
             _ => {
-                if let Some(href) = tag.text(Attribute::Href) {
-                    self.links.add(&self.absolute(href), "");
+                if let Some(href) = tag.get(Attribute::Href) {
+                    self.links.add(&self.absolute(&href), "");
                 }
             }
         }
     }
 }
 
-impl Sink for Reader<'_> {
-    fn start_tag(&mut self, tag: &Tag) {
-        let Some(element) = Element::named(tag.name()) else { return };
+impl<'a> Sink<'a> for Reader<'a> {
+    fn start_tag(&mut self, tag: &Tag<'a>) {
+        let Some(element) = Element::named(tag.name.as_bytes()) else { return };
         self.close_implied(element);
         let mut style = self.style();
         if let Some(classes) = tag.get(Attribute::Class).filter(|_| self.has_style_sheet) {
-            style.apply_classes(classes, &self.hidden_classes);
+            style.apply_classes(classes.as_bytes(), &self.hidden_classes);
         }
-        style.apply_attributes(tag);
+        style.apply_attributes(tag, &mut self.known_styles);
         self.note_purpose(tag, style);
         if element.parts_words() && !style.is_removed {
-            self.text.push(b' ');
+            self.page.text.push(' ');
         }
         if element != Element::Void && self.open.len() < DEEPEST {
             self.open_counts[element as usize] += 1;
@@ -232,25 +237,27 @@ impl Sink for Reader<'_> {
         if element == Element::Anchor {
             self.end_run();
         } else if element.parts_words() && !self.style().is_removed {
-            self.text.push(b' ');
+            self.page.text.push(' ');
         }
         self.close(element);
     }
 
-    fn text(&mut self, text: &[u8]) {
+    fn text(&mut self, text: &str) {
         match self.open.last() {
             Some((Element::Unshown, _)) => {}
             Some((Element::StyleSheet, _)) => {
                 self.has_style_sheet = true;
-                style::find_hidden_classes(text, &mut self.hidden_classes);
+                style::find_hidden_classes(text.as_bytes(), &mut self.hidden_classes);
             }
-            _ if text.trim_ascii_start().is_empty() => {
-                if !self.style().is_removed {
-                    self.text.push(b' ');
-                }
-            }
-            _ if self.style().hides_text() => self.page.hidden_chars += printed_characters(text),
-            _ => self.text.extend_from_slice(text),
+            _ if !self.style().hides_text() => self.page.text.push_str(text),
+            _ if text.trim_ascii_start().is_empty() => self.space(),
+            _ => self.page.hidden_chars += printed_characters(text),
+        }
+    }
+
+    fn space(&mut self) {
+        if !self.style().is_removed {
+            self.page.text.push(' ');
         }
     }
 }

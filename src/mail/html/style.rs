@@ -1,9 +1,17 @@
 //! The part of CSS that decides whether text can be seen. In doubt, it can.
 
-use foldhash::HashSet;
-use memchr::{memchr_iter, memchr2_iter};
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use super::tokens::{Attribute, Tag};
+use foldhash::{HashMap, HashSet};
+use memchr::memmem::Finder;
+
+use super::tag::{Attribute, Tag};
+use crate::lanes;
+
+static DISPLAY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("display"));
+
+const MOST_KNOWN_STYLES: usize = 1024;
 
 /// What an element passes on to its content.
 #[derive(Clone, Copy, Default)]
@@ -40,77 +48,99 @@ impl Style {
         *self = Self { is_removed: self.is_removed || is_hidden, ..Self::default() };
     }
 
-    pub fn apply_attributes(&mut self, tag: &Tag) {
-        self.is_removed |= tag.get(Attribute::Hidden).is_some();
-        self.is_tiny &= tag.get(Attribute::Size).is_none();
-        if tag.name() == b"a" {
+    pub fn apply_attributes<'a>(&mut self, tag: &Tag<'a>, known: &mut KnownStyles<'a>) {
+        self.is_removed |= tag.has(Attribute::Hidden);
+        self.is_tiny &= !tag.has(Attribute::Size);
+        if tag.name.as_bytes() == b"a" {
             self.colour = None;
         } else if let Some(value) = tag.get(Attribute::Colour) {
-            self.colour = colour(value);
+            self.colour = colour(value.as_bytes());
         }
         if let Some(value) = tag.get(Attribute::BackgroundColour) {
-            self.set_background(value);
+            self.background = background(value.as_bytes()).unwrap_or(self.background);
         }
-        if let Some(declarations) = tag.get(Attribute::Style) {
-            self.apply(declarations);
+        if let Some(text) = tag.get(Attribute::Style) {
+            if known.len() == MOST_KNOWN_STYLES {
+                known.clear();
+            }
+            let declared = known.entry(text).or_insert_with_key(|it| Declared::of(it.as_bytes()));
+            self.is_removed |= declared.is_removed;
+            self.is_invisible = declared.is_invisible.unwrap_or(self.is_invisible);
+            self.is_tiny = declared.is_tiny.unwrap_or(self.is_tiny);
+            self.colour = declared.colour.unwrap_or(self.colour);
+            self.background = declared.background.unwrap_or(self.background);
         }
-        if tag.get(Attribute::Background).is_some() {
+        if tag.has(Attribute::Background) {
             self.background = None;
         }
     }
+}
 
-    fn set_background(&mut self, value: &[u8]) {
-        let found = colour(value);
-        if found != Some(Colour::Transparent) {
-            self.background = found;
-        }
-    }
+/// The `style` attributes of one page. Mail repeats each on many elements.
+pub(super) type KnownStyles<'a> = HashMap<Cow<'a, str>, Declared>;
 
-    fn apply(&mut self, declarations: &[u8]) {
+/// The parts of a [`Style`] that a list of declarations sets.
+#[derive(Default)]
+pub(super) struct Declared {
+    is_removed: bool,
+    is_invisible: Option<bool>,
+    is_tiny: Option<bool>,
+    colour: Option<Option<Colour>>,
+    background: Option<Option<Colour>>,
+}
+
+impl Declared {
+    fn of(declarations: &[u8]) -> Self {
+        let mut set = Self::default();
         let (mut is_undisplayed, mut is_flat, mut is_clipped, mut has_image) = Default::default();
         let mut start = 0;
-        for end in memchr_iter(b';', declarations).chain([declarations.len()]) {
+        for end in lanes::ends(declarations, |block| block.simd_eq(b';')) {
             let declaration = declarations[start..end].trim_ascii_start();
             start = end + 1;
             let value_of = |name: &str| value_of(declaration, name);
             let is = |value: &[u8], word: &str| value.eq_ignore_ascii_case(word.as_bytes());
-            // Most declarations are about something else, and their first letter shows it.
-            match declaration.first().map(u8::to_ascii_lowercase) {
-                Some(b'b') => {
-                    if let Some(value) = value_of("background-color").or(value_of("background")) {
-                        self.set_background(value);
-                    }
+            // Most declarations are about something else, and their first letters show it.
+            match &declaration.first_chunk().copied().unwrap_or([0; 4]).map(|letter| letter | 0x20)
+            {
+                b"back" => {
+                    let value = value_of("background-color").or(value_of("background"));
+                    set.background = value.and_then(background).or(set.background);
                     has_image |= value_of("background-image").is_some();
                 }
-                Some(b'c') if let Some(value) = value_of("color") => self.colour = colour(value),
-                Some(b'd') if let Some(value) = value_of("display") => {
+                b"colo" if let Some(value) = value_of("color") => set.colour = Some(colour(value)),
+                b"disp" if let Some(value) = value_of("display") => {
                     is_undisplayed = is(value, "none");
                 }
-                Some(b'f') if let Some(value) = value_of("font-size").or(value_of("font")) => {
+                b"font" if let Some(value) = value_of("font-size").or(value_of("font")) => {
                     let is_absolute = value.ends_with(b"px") || value.ends_with(b"pt");
-                    self.is_tiny = number(value)
-                        .is_some_and(|size| size <= if is_absolute { 1.0 } else { 0.05 });
+                    set.is_tiny = Some(is_at_most(value, if is_absolute { 1.0 } else { 0.05 }));
                 }
-                Some(b'h' | b'm')
+                b"heig" | b"max-"
                     if let Some(value) = value_of("max-height").or(value_of("height")) =>
                 {
-                    is_flat |= number(value) == Some(0.0);
+                    is_flat |= is_at_most(value, 0.0);
                 }
-                Some(b'o') => {
-                    is_clipped |= value_of("overflow").is_some_and(|value| is(value, "hidden"));
-                    self.is_removed |= value_of("opacity").and_then(number) == Some(0.0);
+                b"over" => is_clipped |= value_of("overflow").is_some_and(|it| is(it, "hidden")),
+                b"opac" => {
+                    set.is_removed |= value_of("opacity").is_some_and(|it| is_at_most(it, 0.0))
                 }
-                Some(b'v') if let Some(value) = value_of("visibility") => {
-                    self.is_invisible = is(value, "hidden");
+                b"visi" if let Some(value) = value_of("visibility") => {
+                    set.is_invisible = Some(is(value, "hidden"));
                 }
                 _ => {}
             }
         }
-        self.is_removed |= is_undisplayed || (is_flat && is_clipped);
+        set.is_removed |= is_undisplayed || (is_flat && is_clipped);
         if has_image {
-            self.background = None;
+            set.background = Some(None);
         }
+        set
     }
+}
+
+/// What a background becomes, unless the one behind it shows through.
+fn background(value: &[u8]) -> Option<Option<Colour>> {
+    Some(colour(value)).filter(|&found| found != Some(Colour::Transparent))
 }
 
 /// The value of a declaration, if it sets this property.
@@ -122,9 +152,13 @@ fn value_of<'a>(declaration: &'a [u8], property: &str) -> Option<&'a [u8]> {
         .then(|| value.split(|&byte| byte == b'!').next().unwrap_or(value).trim_ascii())
 }
 
-fn number(value: &[u8]) -> Option<f32> {
+/// Whether the value starts with a number no larger than `most`, which is at most 1.
+fn is_at_most(value: &[u8], most: f32) -> bool {
+    if let [b'2'..=b'9', ..] | [b'1', b'0'..=b'9', ..] = value {
+        return false;
+    }
     let digits = value.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b'.').count();
-    str::from_utf8(&value[..digits]).ok()?.parse().ok()
+    str::from_utf8(&value[..digits]).is_ok_and(|it| it.parse().is_ok_and(|it: f32| it <= most))
 }
 
 fn colour(value: &[u8]) -> Option<Colour> {
@@ -147,7 +181,7 @@ fn colour(value: &[u8]) -> Option<Colour> {
 /// Keeps `hidden` to the classes that a style sheet removes from view on every screen.
 pub(super) fn find_hidden_classes(sheet: &[u8], hidden: &mut HashSet<Vec<u8>>) {
     let (mut depth, mut start, mut selectors) = (0_usize, 0, &sheet[..0]);
-    for at in memchr2_iter(b'{', b'}', sheet) {
+    for at in memchr::memchr2_iter(b'{', b'}', sheet) {
         let before = &sheet[start..at];
         start = at + 1;
         if sheet[at] == b'{' {
@@ -157,11 +191,10 @@ pub(super) fn find_hidden_classes(sheet: &[u8], hidden: &mut HashSet<Vec<u8>>) {
         }
         let selectors = std::mem::take(&mut selectors).split(|&byte| byte == b',');
         let mut classes = selectors.filter_map(|it| it.trim_ascii().strip_prefix(b".")).peekable();
-        if classes.peek().is_some() && memchr::memmem::find(before, b"display").is_some() {
-            let mut style = Style::default();
-            style.apply(before);
+        if classes.peek().is_some() && DISPLAY.find(before).is_some() {
+            let is_removed = Declared::of(before).is_removed;
             for class in classes {
-                if !style.is_removed {
+                if !is_removed {
                     hidden.remove(class);
                 } else if depth == 1 {
                     hidden.insert(class.to_vec());

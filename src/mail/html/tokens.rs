@@ -1,226 +1,275 @@
-//! Drives html5gum, which tokenises as a browser does, and keeps only the attributes that matter.
+//! Splits a page into tags and text where a browser does: HTML Living Standard, "Tokenization".
+//!
+//! Nothing is copied unless it holds a character reference. A test compares the tokens with html5gum's.
 
-use std::convert::Infallible;
-use std::ops::Range;
+use htmlize::Context;
 
-use html5gum::{Emitter, Error, State, Tokenizer};
+use super::tag::{Attribute, Tag, decode};
+use crate::lanes::{self, Name, any_of, is_space};
 
 /// Receives a page's tags and text in order.
-pub(super) trait Sink {
-    fn start_tag(&mut self, tag: &Tag);
+pub(super) trait Sink<'a> {
+    fn start_tag(&mut self, tag: &Tag<'a>);
     fn end_tag(&mut self, name: &[u8]);
-    /// All the text between two tags, with its character references resolved.
-    fn text(&mut self, text: &[u8]);
+    /// The text between two tags or comments, with its character references resolved.
+    fn text(&mut self, text: &str);
+    /// The same, if it is only white space.
+    fn space(&mut self);
 }
 
-pub(super) fn read(html: &str, sink: &mut impl Sink) {
-    let collector = Collector {
-        sink,
-        tag: Tag::default(),
-        is_end_tag: false,
-        last_start_tag: Vec::new(),
-        attribute_name: Vec::new(),
-        attribute: None,
-        text: Vec::new(),
-    };
-    let Ok(()) = Tokenizer::new_with_emitter(html, collector).finish();
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Attribute {
-    Action,
-    Background,
-    BackgroundColour,
-    Class,
-    Colour,
-    Content,
-    Hidden,
-    Href,
-    HttpEquiv,
-    Size,
-    Style,
-    Type,
-    Width,
-}
-
-impl Attribute {
-    fn named(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"action" => Self::Action,
-            b"background" => Self::Background,
-            b"bgcolor" => Self::BackgroundColour,
-            b"class" => Self::Class,
-            b"color" => Self::Colour,
-            b"content" => Self::Content,
-            b"hidden" => Self::Hidden,
-            b"href" => Self::Href,
-            b"http-equiv" => Self::HttpEquiv,
-            b"size" => Self::Size,
-            b"style" => Self::Style,
-            b"type" => Self::Type,
-            b"width" => Self::Width,
-            _ => return None,
-        })
-    }
-}
-
-/// One tag. Its buffers serve the whole page.
-#[derive(Default)]
-pub(super) struct Tag {
-    name: Vec<u8>,
-    values: Vec<u8>,
-    /// One bit for each [`Attribute`] that the tag has.
-    present: u16,
-    ranges: [Range<usize>; Attribute::Width as usize + 1],
-}
-
-impl Tag {
-    pub fn name(&self) -> &[u8] {
-        &self.name
-    }
-
-    pub fn get(&self, attribute: Attribute) -> Option<&[u8]> {
-        let is_present = self.present & 1 << attribute as usize != 0;
-        is_present.then(|| &self.values[self.ranges[attribute as usize].clone()])
-    }
-
-    pub fn text(&self, attribute: Attribute) -> Option<&str> {
-        str::from_utf8(self.get(attribute)?).ok()
-    }
-
-    pub fn is_refresh(&self) -> bool {
-        self.get(Attribute::HttpEquiv).is_some_and(|value| value.eq_ignore_ascii_case(b"refresh"))
-    }
-}
-
-struct Collector<'a, S> {
-    sink: &'a mut S,
-    tag: Tag,
-    is_end_tag: bool,
-    last_start_tag: Vec<u8>,
-    /// The name of an attribute that has not been looked up yet.
-    attribute_name: Vec<u8>,
-    /// The attribute whose value is being kept.
-    attribute: Option<Attribute>,
-    text: Vec<u8>,
-}
-
-impl<S: Sink> Collector<'_, S> {
-    fn flush_text(&mut self) {
-        if !self.text.is_empty() {
-            self.sink.text(&self.text);
-            self.text.clear();
-        }
-    }
-
-    fn init_tag(&mut self, is_end_tag: bool) {
-        self.is_end_tag = is_end_tag;
-        self.tag.name.clear();
-        self.tag.values.clear();
-        self.tag.present = 0;
-    }
-
-    fn look_up_attribute(&mut self) {
-        if self.attribute_name.is_empty() {
-            return;
-        }
-        // Of two attributes with one name, a browser uses the first.
-        self.attribute =
-            Attribute::named(&self.attribute_name).filter(|it| self.tag.get(*it).is_none());
-        self.attribute_name.clear();
-        if let Some(attribute) = self.attribute {
-            self.tag.present |= 1 << attribute as usize;
-            self.tag.ranges[attribute as usize] = self.tag.values.len()..self.tag.values.len();
+pub(super) fn read<'a>(html: &'a str, sink: &mut impl Sink<'a>) {
+    let mut page = Page { html, bytes: html.as_bytes(), at: 0 };
+    let mut tag = Tag::default();
+    while page.at < html.len() {
+        match page.bytes[page.at..] {
+            [b'<', first, ..] if first.is_ascii_alphabetic() => {
+                // A tag that the page ends in does not count.
+                let Some(()) = page.tag(1, &mut tag) else { return };
+                sink.start_tag(&tag);
+                page.raw_text(tag.name.as_bytes(), sink);
+            }
+            [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => {
+                let Some(()) = page.tag(2, &mut tag) else { return };
+                sink.end_tag(tag.name.as_bytes());
+            }
+            [b'<', b'!', b'-', b'-', ..] => page.comment(),
+            // A doctype, or something that a browser takes for a comment.
+            [b'<', b'!' | b'?', ..] | [b'<', b'/', _, ..] => page.at = page.next(b'>', page.at) + 1,
+            _ => page.text(sink),
         }
     }
 }
 
-impl<S: Sink> Emitter for Collector<'_, S> {
-    type Token = Infallible;
+struct Page<'a> {
+    html: &'a str,
+    bytes: &'a [u8],
+    at: usize,
+}
 
-    fn emit_string(&mut self, text: &[u8]) {
-        self.text.extend_from_slice(text);
+impl<'a> Page<'a> {
+    fn next(&self, byte: u8, from: usize) -> usize {
+        lanes::find(self.bytes, from, |block| block.simd_eq(byte))
     }
 
-    fn init_start_tag(&mut self) {
-        self.init_tag(false);
-    }
-
-    fn init_end_tag(&mut self) {
-        self.init_tag(true);
-    }
-
-    fn push_tag_name(&mut self, name: &[u8]) {
-        self.tag.name.extend_from_slice(name);
-    }
-
-    fn init_attribute(&mut self) {
-        self.look_up_attribute();
-    }
-
-    fn push_attribute_name(&mut self, name: &[u8]) {
-        self.attribute_name.extend_from_slice(name);
-    }
-
-    fn push_attribute_value(&mut self, value: &[u8]) {
-        self.look_up_attribute();
-        if let Some(attribute) = self.attribute {
-            self.tag.values.extend_from_slice(value);
-            self.tag.ranges[attribute as usize].end = self.tag.values.len();
+    fn skip_space(&mut self) {
+        while self.bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
+            self.at += 1;
         }
     }
 
-    fn emit_current_tag(&mut self) -> Option<State> {
-        self.look_up_attribute();
-        self.flush_text();
-        if self.is_end_tag {
-            self.sink.end_tag(&self.tag.name);
-            return None;
+    fn opens_markup(&self, at: usize) -> bool {
+        match self.bytes[at..] {
+            [b'<', b'!' | b'?', ..] | [b'<', b'/', _, ..] | [] => true,
+            [b'<', first, ..] => first.is_ascii_alphabetic(),
+            _ => false,
         }
-        self.sink.start_tag(&self.tag);
-        // Mail programs run no scripts, so `noscript` is ordinary markup.
-        let state = match self.tag.name() {
-            b"title" | b"textarea" => State::RcData,
-            b"script" => State::ScriptData,
-            b"style" | b"iframe" | b"xmp" | b"noembed" | b"noframes" => State::RawText,
-            _ => return None,
+    }
+
+    fn text(&mut self, sink: &mut impl Sink<'a>) {
+        let start = self.at;
+        self.at = lanes::find(self.bytes, start, |block| !is_space(block));
+        if self.opens_markup(self.at) {
+            return sink.space();
+        }
+        let mut is_encoded = self.bytes[start] == b'\r';
+        while !self.opens_markup(self.at) {
+            is_encoded |= matches!(self.bytes[self.at], b'&' | b'\r');
+            self.at = lanes::find(self.bytes, self.at + 1, |block| any_of(block, b"<&\r"));
+        }
+        let text = &self.html[start..self.at];
+        if is_encoded { sink.text(&decode(text, Context::General)) } else { sink.text(text) }
+    }
+
+    /// Reads the tag whose name starts `opening` bytes on.
+    #[inline(always)]
+    fn tag(&mut self, opening: usize, tag: &mut Tag<'a>) -> Option<()> {
+        let start = self.at + opening;
+        self.at = lanes::find(self.bytes, start, |block| is_space(block) | any_of(block, b"/>"));
+        tag.reset(Name::at(self.bytes, start..self.at));
+        loop {
+            match *self.bytes.get(self.at)? {
+                b'>' => break,
+                byte if byte == b'/' || byte.is_ascii_whitespace() => self.at += 1,
+                _ => self.attribute(tag)?,
+            }
+        }
+        self.at += 1;
+        Some(())
+    }
+
+    #[inline(always)]
+    fn attribute(&mut self, tag: &mut Tag<'a>) -> Option<()> {
+        let start = self.at;
+        self.at =
+            lanes::find(self.bytes, start + 1, |block| is_space(block) | any_of(block, b"/>="));
+        let name = Name::at(self.bytes, start..self.at);
+        self.skip_space();
+        let (value, is_encoded) =
+            if *self.bytes.get(self.at)? == b'=' { self.value()? } else { ("", false) };
+        if let Some(attribute) = Attribute::named(name.as_bytes()) {
+            tag.add(attribute, value, is_encoded);
+        }
+        Some(())
+    }
+
+    /// The value after an `=`, and whether it needs decoding.
+    #[inline(always)]
+    fn value(&mut self) -> Option<(&'a str, bool)> {
+        self.at += 1;
+        self.skip_space();
+        let start = self.at;
+        let quote @ (b'"' | b'\'') = *self.bytes.get(start)? else {
+            self.at = lanes::find(self.bytes, start, |block| is_space(block) | block.simd_eq(b'>'));
+            let value = &self.html[start..self.at];
+            return Some((value, value.bytes().any(|byte| byte == b'&')));
         };
-        self.last_start_tag.clone_from(&self.tag.name);
-        Some(state)
+        let stop = lanes::find(self.bytes, start + 1, |block| any_of(block, &[quote, b'&', b'\r']));
+        let is_encoded = *self.bytes.get(stop)? != quote;
+        let end = if is_encoded { self.next(quote, stop) } else { stop };
+        self.at = end + 1;
+        Some((&self.html[start + 1..end], is_encoded))
     }
 
-    fn current_is_appropriate_end_tag_token(&mut self) -> bool {
-        self.is_end_tag && self.tag.name == self.last_start_tag
+    fn comment(&mut self) {
+        // The opening dashes may also be the closing ones, as in `<!-->`.
+        let (dashes, text) = (self.at + 2, self.at + 4);
+        let mut end = self.next(b'>', text);
+        while end < self.bytes.len()
+            && !self.bytes[dashes..end].ends_with(b"--")
+            && !self.bytes[text..end].ends_with(b"--!")
+        {
+            end = self.next(b'>', end + 1);
+        }
+        self.at = end + 1;
     }
 
-    fn emit_eof(&mut self) {
-        self.flush_text();
+    /// Reads the content of an element that holds no markup. Mail programs run no scripts, so
+    /// `noscript` is not one of them.
+    #[inline(always)]
+    fn raw_text(&mut self, name: &[u8], sink: &mut impl Sink<'a>) {
+        let start = self.at;
+        self.at = match name {
+            b"script" => self.script_end(),
+            b"title" | b"textarea" | b"style" | b"iframe" | b"xmp" | b"noembed" | b"noframes" => {
+                self.raw_text_end(name)
+            }
+            _ => return,
+        };
+        match &self.html[start..self.at] {
+            "" => {}
+            text if name == b"textarea" => sink.text(&decode(text, Context::General)),
+            text => sink.text(text),
+        }
     }
 
-    fn should_emit_errors(&mut self) -> bool {
-        false
+    fn raw_text_end(&self, name: &[u8]) -> usize {
+        let mut at = self.next(b'<', self.at);
+        while at < self.bytes.len() && !self.is_tag(at, b"</", name) {
+            at = self.next(b'<', at + 1);
+        }
+        at
     }
 
-    fn pop_token(&mut self) -> Option<Infallible> {
-        None
+    /// Inside `<!--`, a script may write a whole `<script></script>` without ending itself.
+    fn script_end(&self) -> usize {
+        let (mut in_comment, mut in_inner_script) = (false, false);
+        let start = self.at;
+        for at in lanes::ends(&self.bytes[start..], |block| any_of(block, b"<>")) {
+            let (before, rest) = self.bytes[start..].split_at(at);
+            if self.is_tag(start + at, b"</", b"script") && !std::mem::take(&mut in_inner_script) {
+                return start + at;
+            } else if rest.starts_with(b">") && before.ends_with(b"--") {
+                (in_comment, in_inner_script) = (false, false);
+            }
+            in_comment |= rest.starts_with(b"<!--");
+            in_inner_script |= in_comment && self.is_tag(start + at, b"<", b"script");
+        }
+        self.bytes.len()
     }
 
-    fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
-    fn emit_error(&mut self, _: Error) {}
-    fn set_self_closing(&mut self) {}
-    fn init_comment(&mut self) {}
-    fn push_comment(&mut self, _: &[u8]) {}
-    fn emit_current_comment(&mut self) {}
-    fn init_doctype(&mut self) {}
-    fn set_force_quirks(&mut self) {}
-    fn push_doctype_name(&mut self, _: &[u8]) {}
-    fn set_doctype_public_identifier(&mut self, _: &[u8]) {}
-    fn set_doctype_system_identifier(&mut self, _: &[u8]) {}
-    fn push_doctype_public_identifier(&mut self, _: &[u8]) {}
-    fn push_doctype_system_identifier(&mut self, _: &[u8]) {}
-    fn emit_current_doctype(&mut self) {}
-    fn init_processing_instruction(&mut self) {}
-    fn push_processing_instruction_target(&mut self, _: &[u8]) {}
-    fn push_processing_instruction_data(&mut self, _: &[u8]) {}
-    fn emit_current_processing_instruction(&mut self) {}
+    fn is_tag(&self, at: usize, opening: &[u8], name: &[u8]) -> bool {
+        let written = self.bytes[at..].strip_prefix(opening).and_then(|it| it.get(..=name.len()));
+        matches!(written, Some([written @ .., after]) if written.eq_ignore_ascii_case(name)
+            && (after.is_ascii_whitespace() || b"/>".contains(after)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use html5gum::{DefaultEmitter, Token, Tokenizer};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Every state of the standard's tokeniser can be entered and left with these.
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "<", "</", ">", "/", "<a", "<A ", "<p>", "</p", " href", "HREF=", " style=", " x", "=", "\"",
+        "'", " ", "\n", "\r\n", "\t", "é", "word", "&amp;", "&amp", "&#65;", "&notit;", "&", "<!--",
+        "-->", "--!>", "-", "!", "<!", "<?", "<!DOCTYPE ", "<![CDATA[", "]]>", "<script>", "<script",
+        "</script>", "</SCRIPT", "<style>", "</style>", "</style", "<textarea>", "</textarea>",
+        "<xmp>", "</xmp >", "a-name-longer-than-one-block-of-lanes",
+    ];
+
+    /// The tokens as one line, without white space.
+    #[derive(Default)]
+    struct Trace(String);
+
+    impl Trace {
+        fn tag(&mut self, name: &[u8], values: [Option<String>; 2]) {
+            let name = name.get(..lanes::WIDTH).unwrap_or(name).escape_ascii();
+            self.0 += &format!("[{name}{values:?}]");
+        }
+    }
+
+    impl Sink<'_> for Trace {
+        fn start_tag(&mut self, tag: &Tag) {
+            let values = [Attribute::Href, Attribute::Style].map(|it| tag.get(it).map(Into::into));
+            self.tag(tag.name.as_bytes(), values);
+        }
+
+        fn end_tag(&mut self, name: &[u8]) {
+            self.0.push('/');
+            self.tag(name, [None, None]);
+        }
+
+        fn text(&mut self, text: &str) {
+            self.0.extend(text.split_ascii_whitespace());
+        }
+
+        fn space(&mut self) {}
+    }
+
+    fn by_html5gum(html: &str) -> String {
+        let mut emitter = DefaultEmitter::default();
+        emitter.naively_switch_states(true);
+        let mut trace = Trace::default();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+            match token {
+                Token::StartTag(tag) => {
+                    let value = |name: &str| tag.attributes.get(name.as_bytes()).map(|it| text(it));
+                    trace.tag(&tag.name, ["href", "style"].map(value));
+                }
+                Token::EndTag(tag) => trace.end_tag(&tag.name),
+                Token::String(piece) => trace.text(&text(&piece)),
+                _ => {}
+            }
+        }
+        trace.0
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(8), ..Default::default() })]
+
+        #[test]
+        fn tags_and_text_are_those_of_a_conforming_tokeniser(
+            pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24),
+        ) {
+            let (html, mut trace) = (pieces.concat(), Trace::default());
+            read(&html, &mut trace);
+            prop_assert_eq!(trace.0, by_html5gum(&html), "{}", html);
+        }
+    }
 }

@@ -1,0 +1,97 @@
+//! One start tag, with only the attributes that matter.
+
+use std::borrow::Cow;
+
+use htmlize::Context;
+
+use crate::lanes;
+
+#[derive(Clone, Copy)]
+pub(super) enum Attribute {
+    Action,
+    Background,
+    BackgroundColour,
+    Class,
+    Colour,
+    Content,
+    Hidden,
+    Href,
+    HttpEquiv,
+    Size,
+    Style,
+    Type,
+    Width,
+}
+
+impl Attribute {
+    #[inline]
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"action" => Self::Action,
+            b"background" => Self::Background,
+            b"bgcolor" => Self::BackgroundColour,
+            b"class" => Self::Class,
+            b"color" => Self::Colour,
+            b"content" => Self::Content,
+            b"hidden" => Self::Hidden,
+            b"href" => Self::Href,
+            b"http-equiv" => Self::HttpEquiv,
+            b"size" => Self::Size,
+            b"style" => Self::Style,
+            b"type" => Self::Type,
+            b"width" => Self::Width,
+            _ => return None,
+        })
+    }
+}
+
+/// The values lie in the page, as they were written.
+#[derive(Default)]
+pub(super) struct Tag<'a> {
+    pub name: lanes::Name,
+    values: [&'a str; Attribute::Width as usize + 1],
+    /// One bit for each [`Attribute`] that the tag has.
+    present: u16,
+    /// The same for those whose values need [`decode`].
+    encoded: u16,
+}
+
+impl<'a> Tag<'a> {
+    pub fn reset(&mut self, name: lanes::Name) {
+        (self.name, self.present, self.encoded) = (name, 0, 0);
+    }
+
+    /// Of two attributes with one name, a browser uses the first.
+    pub fn add(&mut self, attribute: Attribute, value: &'a str, is_encoded: bool) {
+        if !self.has(attribute) {
+            self.values[attribute as usize] = value;
+            self.present |= 1 << attribute as usize;
+            self.encoded |= u16::from(is_encoded) << attribute as usize;
+        }
+    }
+
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.present & 1 << attribute as usize != 0
+    }
+
+    #[inline]
+    pub fn get(&self, attribute: Attribute) -> Option<Cow<'a, str>> {
+        let value = self.values[attribute as usize];
+        self.has(attribute).then(|| match self.encoded & 1 << attribute as usize {
+            0 => Cow::Borrowed(value),
+            _ => decode(value, Context::Attribute),
+        })
+    }
+
+    pub fn is_refresh(&self) -> bool {
+        self.get(Attribute::HttpEquiv).is_some_and(|value| value.eq_ignore_ascii_case("refresh"))
+    }
+}
+
+/// Resolves character references, and makes every line end a line feed.
+pub(super) fn decode(text: &str, context: Context) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        true => htmlize::unescape_in(text.replace("\r\n", "\n").replace('\r', "\n"), context),
+        false => htmlize::unescape_in(text, context),
+    }
+}
