@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use toml::Spanned;
 
-use super::condition::{Condition, LazyRegex, Test};
+use super::condition::{Condition, LazyRegex, Test, ValueTest};
 use super::error::{Mistake, RuleError};
 use super::phrases::{Phrase, Phrases};
 use super::syntax::{ConditionSyntax, RuleFile, RuleSyntax, Values};
@@ -15,6 +15,10 @@ const LIST_DEPTH: usize = 8;
 
 type Written = Spanned<ConditionSyntax>;
 
+/// A fact, how many of its values must pass, and the test as it was written in a built-in file or
+/// in a user's.
+type Question = (usize, usize, Option<(Operator, Vec<String>, bool)>);
+
 pub(super) struct Compiler<'a> {
     facts: &'a [&'static str],
     rules: &'a HashMap<&'a str, usize>,
@@ -23,6 +27,8 @@ pub(super) struct Compiler<'a> {
     /// Whether to compile built-in patterns now too.
     thorough: bool,
     pub phrases: Vec<Phrases>,
+    /// Numbers the distinct conditions on facts.
+    pub questions: HashMap<Question, usize>,
 }
 
 impl<'a> Compiler<'a> {
@@ -41,7 +47,7 @@ impl<'a> Compiler<'a> {
             }
         }
         let phrases = facts.iter().map(|_| Phrases::default()).collect();
-        Ok(Self { facts, rules, lists, thorough, phrases })
+        Ok(Self { facts, rules, lists, thorough, phrases, questions: HashMap::default() })
     }
 
     pub fn rule(&mut self, file: &RuleFile, rule: &RuleSyntax) -> Result<Condition, RuleError> {
@@ -146,12 +152,16 @@ impl<'a> Compiler<'a> {
             return Err(Mistake::Count);
         }
         let mut tests = tests(syntax);
-        let test = match (tests.next(), tests.next()) {
-            (None, _) => Test::Present,
+        let written = tests.next();
+        let test = match (written, tests.next()) {
+            (None, _) => Test::Value(ValueTest::Present),
             (Some((operator, values)), None) => self.test(file, fact, operator, values)?,
             _ => return Err(Mistake::TestShape),
         };
-        Ok(Condition::Fact { fact, test, needed })
+        let written = written.map(|(operator, values)| (operator, values.0.clone(), file.built_in));
+        let count = self.questions.len();
+        let question = *self.questions.entry((fact, needed, written)).or_insert(count);
+        Ok(Condition::Fact { fact, test, needed, question })
     }
 
     fn test(
@@ -161,18 +171,14 @@ impl<'a> Compiler<'a> {
         operator: Operator,
         values: &Values,
     ) -> Result<Test, Mistake> {
-        let mut values = self.expand(file, values)?;
+        let values = self.expand(file, values)?;
         if values.is_empty() || (operator != Operator::Is && values.iter().any(String::is_empty)) {
             return Err(Mistake::EmptyValue);
         }
         Ok(match operator {
-            Operator::Is => {
-                values.sort();
-                values.dedup();
-                Test::Is(values)
-            }
-            Operator::Starts => Test::Starts(values),
-            Operator::Ends => Test::Ends(values),
+            Operator::Is => Test::Value(ValueTest::is(values)),
+            Operator::Starts => Test::Value(ValueTest::Starts(values)),
+            Operator::Ends => Test::Value(ValueTest::Ends(values)),
             Operator::Contains | Operator::Words => {
                 let whole_words = operator == Operator::Words;
                 let add = |text| self.phrases[fact].add(Phrase { text, whole_words });
@@ -191,8 +197,8 @@ impl<'a> Compiler<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Operator {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Operator {
     Is,
     Contains,
     Words,

@@ -19,18 +19,55 @@ pub(super) enum Condition {
         fact: usize,
         test: Test,
         needed: usize,
+        /// Equal conditions have the same number, and are answered once for each item.
+        question: usize,
     },
 }
 
 #[derive(Debug)]
 pub(super) enum Test {
-    Present,
-    Is(Vec<String>),
-    Starts(Vec<String>),
-    Ends(Vec<String>),
+    Value(ValueTest),
     /// Sorted ids in the fact's [`Phrases`](super::phrases::Phrases).
     Phrases(Vec<usize>),
     Regex(LazyRegex),
+}
+
+/// A test that a value passes as a whole.
+#[derive(Debug)]
+pub(super) enum ValueTest {
+    Present,
+    /// `lengths` has a bit for the length of each sorted text, which rules out most values at once.
+    Is {
+        sorted: Vec<String>,
+        lengths: u64,
+    },
+    Starts(Vec<String>),
+    Ends(Vec<String>),
+}
+
+impl ValueTest {
+    pub fn is(mut texts: Vec<String>) -> Self {
+        texts.sort();
+        texts.dedup();
+        let lengths = texts.iter().fold(0, |bits, text| bits | length_bit(text.as_bytes()));
+        Self::Is { sorted: texts, lengths }
+    }
+
+    pub fn passes(&self, value: &[u8]) -> bool {
+        match self {
+            Self::Present => true,
+            Self::Is { sorted, lengths } => {
+                lengths & length_bit(value) != 0
+                    && sorted.binary_search_by(|one| one.as_bytes().cmp(value)).is_ok()
+            }
+            Self::Starts(wanted) => wanted.iter().any(|one| value.starts_with(one.as_bytes())),
+            Self::Ends(wanted) => wanted.iter().any(|one| value.ends_with(one.as_bytes())),
+        }
+    }
+}
+
+fn length_bit(text: &[u8]) -> u64 {
+    1 << (text.len() % 64)
 }
 
 /// Compiling every built-in pattern would cost more than scanning a small file.

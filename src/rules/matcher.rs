@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::condition::{Condition, Test};
+use super::condition::{Condition, Test, ValueTest};
 use super::facts::Facts;
 use super::set::RuleSet;
 use crate::record::{Finding, Strength};
@@ -45,6 +45,7 @@ pub(super) struct Matcher<'a> {
     set: &'a RuleSet,
     subject: &'a dyn Subject,
     matched: Vec<Option<bool>>,
+    answers: Vec<Option<bool>>,
     /// For each fact that has been searched, the first place of each phrase found.
     phrases: Vec<Option<Vec<(usize, String)>>>,
 }
@@ -55,6 +56,7 @@ impl<'a> Matcher<'a> {
             set,
             subject,
             matched: vec![None; set.rules.len()],
+            answers: vec![None; set.questions],
             phrases: vec![None; set.facts.len()],
         }
     }
@@ -112,10 +114,33 @@ impl<'a> Matcher<'a> {
             }
             Condition::Not(inner) => !self.holds(inner),
             Condition::Rule(rule) => self.matches(*rule),
-            Condition::Fact { fact, test, needed } => {
-                self.passing(*fact, test, *needed).len() >= *needed
+            Condition::Fact { fact, test, needed, question } => {
+                let answer = self.answers[*question].unwrap_or_else(|| match needed {
+                    1 => self.any_passes(*fact, test),
+                    _ => self.passing(*fact, test, *needed).len() >= *needed,
+                });
+                *self.answers[*question].insert(answer)
             }
         }
+    }
+
+    /// What most conditions ask. It needs no copy of the values, as counting them does.
+    fn any_passes(&mut self, fact: usize, test: &Test) -> bool {
+        match test {
+            Test::Value(test) if !self.is_indexed(fact, test) => {
+                let mut passes = false;
+                self.subject.values(fact, &mut |value| passes = passes || test.passes(value));
+                passes
+            }
+            Test::Phrases(ids) => {
+                self.phrase_hits(fact).iter().any(|(id, _)| ids.binary_search(id).is_ok())
+            }
+            _ => !self.passing(fact, test, 1).is_empty(),
+        }
+    }
+
+    fn is_indexed(&self, fact: usize, test: &ValueTest) -> bool {
+        matches!(test, ValueTest::Is { sorted, .. } if self.subject.has(fact, &sorted[0]).is_some())
     }
 
     /// Adds the evidence for a condition that holds.
@@ -129,12 +154,12 @@ impl<'a> Matcher<'a> {
             }
             Condition::Not(_) => {}
             Condition::Rule(rule) => self.gather(&self.set.rules[*rule].condition, evidence),
-            Condition::Fact { fact, test, needed } => {
+            Condition::Fact { fact, test, needed, .. } => {
                 let name = self.set.facts[*fact];
                 for value in self.passing(*fact, test, MATCHES_SHOWN.max(*needed)) {
                     let line = match self.subject.place(*fact, &value) {
-                        Some(place) => format!("{name}: {value} ({place})"),
-                        None => format!("{name}: {value}"),
+                        Some(place) => [name, ": ", &value, " (", &place, ")"].concat(),
+                        None => [name, ": ", &value].concat(),
                     };
                     if evidence.len() < EVIDENCE_LINES && !evidence.contains(&line) {
                         evidence.push(line);
@@ -157,30 +182,16 @@ impl<'a> Matcher<'a> {
             }
             found.len() < most
         };
-        let mut add_values_that = |passes: &dyn Fn(&[u8]) -> bool| {
-            subject.values(fact, &mut |value| {
-                if passes(value) {
+        match test {
+            Test::Value(test @ ValueTest::Is { sorted, .. }) if self.is_indexed(fact, test) => {
+                let has = |value: &&String| subject.has(fact, value) == Some(true);
+                return sorted.iter().filter(has).take(most).cloned().collect();
+            }
+            Test::Value(test) => subject.values(fact, &mut |value| {
+                if test.passes(value) {
                     add(value, 0..value.len());
                 }
-            });
-        };
-        match test {
-            Test::Present => add_values_that(&|_| true),
-            Test::Is(wanted) if subject.has(fact, &wanted[0]).is_some() => {
-                let has = |value: &&String| subject.has(fact, value) == Some(true);
-                return wanted.iter().filter(has).take(most).cloned().collect();
-            }
-            Test::Is(wanted) => add_values_that(&|value| {
-                wanted.binary_search_by(|one| one.as_bytes().cmp(value)).is_ok()
             }),
-            Test::Starts(wanted) => {
-                add_values_that(&|value| {
-                    wanted.iter().any(|one| value.starts_with(one.as_bytes()))
-                });
-            }
-            Test::Ends(wanted) => {
-                add_values_that(&|value| wanted.iter().any(|one| value.ends_with(one.as_bytes())));
-            }
             Test::Regex(regex) => {
                 let regex = regex.get().expect("`rules check` compiles every built-in pattern");
                 subject.values(fact, &mut |value| {
@@ -202,11 +213,16 @@ impl<'a> Matcher<'a> {
             let mut seen = vec![false; phrases.len()];
             let mut hits = Vec::new();
             subject.values(fact, &mut |value| {
+                let mut new = Vec::new();
                 phrases.search(value, |id, span| {
                     if !std::mem::replace(&mut seen[id], true) {
-                        hits.push((id, excerpt(value, span)));
+                        new.push((span.end, span.start, id));
                     }
                 });
+                new.sort_unstable();
+                hits.extend(
+                    new.into_iter().map(|(end, start, id)| (id, excerpt(value, start..end))),
+                );
             });
             hits
         })

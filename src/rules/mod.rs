@@ -14,6 +14,7 @@ mod phrases;
 mod set;
 mod stix;
 mod syntax;
+mod words;
 
 pub use allow::AllowList;
 pub use error::{Mistake, RuleError};

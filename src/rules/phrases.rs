@@ -1,10 +1,13 @@
-//! Finds all the `contains` and `words` phrases of one fact in a single pass.
+//! Finds all the `contains` and `words` phrases of one fact, in time that their number barely changes.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashMap;
+
+use super::words::WordStarts;
 
 /// A DFA searches several times faster but takes milliseconds to build, which pays from about here.
 const DFA_PAYS_AFTER_BYTES: usize = 1 << 20;
@@ -15,16 +18,14 @@ pub(super) struct Phrase {
     pub whole_words: bool,
 }
 
-impl AsRef<[u8]> for Phrase {
-    fn as_ref(&self) -> &[u8] {
-        self.text.as_bytes()
-    }
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Phrases {
     phrases: Vec<Phrase>,
     ids: HashMap<Phrase, usize>,
+    /// The ids of the phrases that can only stand where a word starts, and of the others.
+    starting_words: Vec<usize>,
+    anywhere: Vec<usize>,
+    word_starts: OnceLock<WordStarts>,
     searched: AtomicUsize,
     nfa: OnceLock<AhoCorasick>,
     dfa: OnceLock<AhoCorasick>,
@@ -34,8 +35,13 @@ impl Phrases {
     /// Returns the phrase's id.
     pub fn add(&mut self, phrase: Phrase) -> usize {
         *self.ids.entry(phrase).or_insert_with_key(|phrase| {
+            let id = self.phrases.len();
+            match phrase.whole_words && phrase.text.starts_with(joins) {
+                true => self.starting_words.push(id),
+                false => self.anywhere.push(id),
+            }
             self.phrases.push(phrase.clone());
-            self.phrases.len() - 1
+            id
         })
     }
 
@@ -43,16 +49,34 @@ impl Phrases {
         self.phrases.len()
     }
 
-    /// Passes the id and the span of each phrase in `value` to `found`.
-    pub fn search(&self, value: &[u8], mut found: impl FnMut(usize, std::ops::Range<usize>)) {
-        for hit in self.automaton(value.len()).find_overlapping_iter(value) {
-            let id = hit.pattern().as_usize();
-            if !self.phrases[id].whole_words
-                || !(splits_word(value, hit.start()) || splits_word(value, hit.end()))
-            {
-                found(id, hit.range());
+    /// Passes the id and the span of each phrase in `value` to `found`, each one's first place first.
+    pub fn search(&self, value: &[u8], mut found: impl FnMut(usize, Range<usize>)) {
+        let mut found = |id: usize, span: Range<usize>| {
+            let is_cut = || splits_word(value, span.start) || splits_word(value, span.end);
+            if !(self.phrases[id].whole_words && is_cut()) {
+                found(id, span);
+            }
+        };
+        if !self.anywhere.is_empty() {
+            for hit in self.automaton(value.len()).find_overlapping_iter(value) {
+                found(self.anywhere[hit.pattern()], hit.range());
             }
         }
+        if !self.starting_words.is_empty() {
+            let phrases = self.starting_words.iter().map(|&id| (id, self.text(id)));
+            self.word_starts.get_or_init(|| WordStarts::new(phrases)).candidates(
+                value,
+                |id, at| {
+                    if value[at..].starts_with(self.text(id)) {
+                        found(id, at..at + self.text(id).len());
+                    }
+                },
+            );
+        }
+    }
+
+    fn text(&self, id: usize) -> &[u8] {
+        self.phrases[id].text.as_bytes()
     }
 
     fn automaton(&self, bytes: usize) -> &AhoCorasick {
@@ -64,18 +88,60 @@ impl Phrases {
             (&self.nfa, AhoCorasickKind::ContiguousNFA)
         };
         slot.get_or_init(|| {
-            let build = |kind| AhoCorasick::builder().kind(kind).build(&self.phrases);
+            let texts = || self.anywhere.iter().map(|&id| self.text(id));
+            let build = |kind| AhoCorasick::builder().kind(kind).build(texts());
             build(Some(kind)).or_else(|_| build(None)).expect("phrases fit in 32-bit state ids")
         })
     }
 }
 
-/// Whether the characters on both sides of `at` belong to one word. Scripts without letter case
-/// mostly do without spaces too, so they never join.
+/// Scripts without letter case mostly do without spaces too, so their letters join no word.
+fn joins(character: char) -> bool {
+    character.is_lowercase() || character.is_uppercase() || character.is_ascii_digit()
+}
+
+/// Whether the characters on both sides of `at` belong to one word.
 fn splits_word(text: &[u8], at: usize) -> bool {
-    let joins = |c: char| c.is_lowercase() || c.is_uppercase() || c.is_ascii_digit();
     let before = text[at.saturating_sub(4)..at].utf8_chunks().last();
     let after = text[at..text.len().min(at + 4)].utf8_chunks().next();
     before.and_then(|chunk| chunk.valid().chars().next_back()).is_some_and(joins)
         && after.and_then(|chunk| chunk.valid().chars().next()).is_some_and(joins)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), ..Default::default() })]
+
+        #[test]
+        fn every_place_of_every_phrase_is_found(
+            text in "(a|aB|é|語|7| |-){0,120}",
+            cuts in prop::collection::vec((0..120_usize, 1..12_usize, any::<bool>()), 1..20),
+        ) {
+            let (mut phrases, mut expected) = (Phrases::default(), BTreeSet::new());
+            for (skip, length, whole_words) in cuts {
+                let phrase: String = text.chars().skip(skip).take(length).collect();
+                if phrase.is_empty() {
+                    continue;
+                }
+                let id = phrases.add(Phrase { text: phrase.clone(), whole_words });
+                let is_cut = |at| text[..at].ends_with(joins) && text[at..].starts_with(joins);
+                let places = text.char_indices().map(|it| it.0).filter(|&at| {
+                    text[at..].starts_with(&phrase)
+                        && !(whole_words && (is_cut(at) || is_cut(at + phrase.len())))
+                });
+                expected.extend(places.map(|at| (id, at)));
+            }
+            let mut found = BTreeSet::new();
+            phrases.search(text.as_bytes(), |id, span| _ = found.insert((id, span.start)));
+            prop_assert_eq!(found, expected);
+        }
+    }
 }

@@ -41,6 +41,8 @@ pub struct RuleSet {
     pub(super) rules: Vec<Rule>,
     /// One for each fact.
     pub(super) phrases: Vec<Phrases>,
+    /// How many distinct conditions on facts the rules hold.
+    pub(super) questions: usize,
 }
 
 impl RuleSet {
@@ -98,7 +100,8 @@ impl RuleSet {
         if let Some((file, rule)) = circular(&rules).map(|position| written[position]) {
             return Err(file.error(rule.id.span(), Mistake::Cycle(rule.id.to_string())));
         }
-        let set = Self { phrases: compiler.phrases, facts, rules };
+        let set =
+            Self { questions: compiler.questions.len(), phrases: compiler.phrases, facts, rules };
 
         let mut failures = Vec::new();
         for (position, (example, near_miss)) in examples.iter().enumerate() {
