@@ -10,15 +10,18 @@ use crate::limits::{EXPANSION_RATIO, LimitExceeded};
 /// What an item costs beyond its bytes, so that a flood of empty ones is bounded too.
 const ITEM_BYTES: u64 = 4096;
 
+/// What a file may expand to, beyond the ratio, before it is [read ahead](super::bombs).
+const USUAL_BYTES: u64 = 8 << 20;
+
 pub(super) struct Budget {
-    left: Cell<u64>,
+    most: u64,
+    spent: Cell<u64>,
 }
 
 impl Budget {
     pub fn new(stored: u64, allowance: u64) -> Self {
-        // Twice, because a byte is counted as it leaves a stream and again as part of an item.
-        let bytes = stored.saturating_mul(EXPANSION_RATIO.most).saturating_add(allowance);
-        Self { left: Cell::new(bytes.saturating_mul(2)) }
+        // Twice, because a mailbox's bytes count as they leave a stream and again as messages.
+        Self { most: expanded(stored, allowance).saturating_mul(2), spent: Cell::new(0) }
     }
 
     pub fn spend_on_item(&self, bytes: u64) -> Result<(), LimitExceeded> {
@@ -31,12 +34,21 @@ impl Budget {
     }
 
     pub fn charge(&self, bytes: u64) {
-        self.left.set(self.left.get().saturating_sub(bytes));
+        self.spent.update(|spent| spent.saturating_add(bytes));
     }
 
     pub fn check(&self) -> Result<(), LimitExceeded> {
-        if self.left.get() == 0 { Err(LimitExceeded(EXPANSION_RATIO)) } else { Ok(()) }
+        if self.spent.get() < self.most { Ok(()) } else { Err(LimitExceeded(EXPANSION_RATIO)) }
     }
+
+    /// Whether more has come out of `stored` bytes than real files give.
+    pub fn is_unusual_for(&self, stored: u64) -> bool {
+        self.spent.get() > expanded(stored, USUAL_BYTES)
+    }
+}
+
+fn expanded(stored: u64, allowance: u64) -> u64 {
+    stored.saturating_mul(EXPANSION_RATIO.most).saturating_add(allowance)
 }
 
 /// Tells `meter` of every read, and fails when it does.

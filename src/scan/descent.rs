@@ -8,14 +8,16 @@ use std::path::Path;
 use super::address::{Place, Steps, is_within, shortened};
 use super::budget::{Budget, Metered};
 use super::filing::Filing;
-use super::found::{Candidate, Found, Payload, claims_app};
+use super::found::{Candidate, Found, Payload, Sink, claims_app};
 use super::walk::{Access, Source};
 use super::{Options, guarded};
 use crate::apk::{self, ZipRole};
 use crate::blob::Blob;
 use crate::container::{self, Child, Content};
 use crate::identify::{self, HEAD_BYTES, Kind};
-use crate::limits::{APP_SIZE, EXPANSION_ALLOWANCE, MESSAGE_SIZE, NESTING, SEEKABLE_SIZE};
+use crate::limits::{
+    APP_SIZE, EXPANSION_ALLOWANCE, LimitExceeded, MESSAGE_SIZE, NESTING, SEEKABLE_SIZE,
+};
 
 /// How much of the input is wanted.
 #[derive(Clone, Copy)]
@@ -29,8 +31,6 @@ pub(super) enum Reach<'a> {
     BytesOf(&'a str),
 }
 
-pub(super) type Sink<'s> = dyn FnMut(Found) -> ControlFlow<()> + 's;
-
 /// The descent into one file, or into everything that one message or app carries.
 pub(super) struct Descent<'a> {
     options: &'a Options,
@@ -38,11 +38,13 @@ pub(super) struct Descent<'a> {
     budget: Budget,
     /// How much of the file has been reported as progress.
     reported: Cell<u64>,
+    /// The file, if it may be read ahead for bombs.
+    source: Option<&'a Source>,
 }
 
 impl<'a> Descent<'a> {
     pub fn new(options: &'a Options, reach: Reach<'a>, budget: Budget) -> Self {
-        Self { options, reach, budget, reported: Cell::new(0) }
+        Self { options, reach, budget, reported: Cell::new(0), source: None }
     }
 
     /// Descends into one thing that the walk came upon.
@@ -52,6 +54,15 @@ impl<'a> Descent<'a> {
         reach: Reach,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
+        let descent = Descent::of_file(source, options, reach);
+        Descent { source: descent.wants_all().then_some(source), ..descent }.read(source, sink)
+    }
+
+    fn of_file(source: &Source, options: &'a Options, reach: Reach<'a>) -> Self {
+        Self::new(options, reach, Budget::new(source.size(), EXPANSION_ALLOWANCE))
+    }
+
+    fn read(self, source: &Source, sink: &mut Sink) -> ControlFlow<()> {
         let name = source.path.to_string_lossy();
         let place = Place::top(name.to_string(), source.filing().folder);
         let candidate = Candidate {
@@ -61,17 +72,16 @@ impl<'a> Descent<'a> {
             is_message: false,
             source: Some(source),
         };
-        let descent = Descent::new(options, reach, Budget::new(source.size(), EXPANSION_ALLOWANCE));
         let flow = match (&source.access, source.open()) {
             (_, Ok(blob)) if blob.len() < source.size() => {
                 sink(candidate.unreadable(Kind::Other, "the file shrank during the scan"))
             }
-            (_, Ok(blob)) => descent.enter(candidate, Content::Blob(blob), sink),
+            (_, Ok(blob)) => self.enter(candidate, Content::Blob(blob), sink),
             (Access::Alias, _) => sink(candidate.found(Payload::Skipped)),
             (Access::Declined(why), _) => sink(candidate.unjudged(why)),
             (_, Err(error)) => sink(candidate.unreadable(Kind::Other, error)),
         };
-        options.monitor.advance(source.size().saturating_sub(descent.reported.get()));
+        self.options.monitor.advance(source.size().saturating_sub(self.reported.get()));
         flow
     }
 
@@ -141,23 +151,7 @@ impl<'a> Descent<'a> {
         content: Content,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
-        let claimed = if candidate.is_message { None } else { candidate.claimed_kind() };
-        let claims = |kind| claimed == Some(kind);
-        let kind = match (kind, &content) {
-            // A mailbox whose start is damaged still holds the messages after it.
-            (Kind::Message | Kind::Other, _) if claims(Kind::Mbox) => Kind::Mbox,
-            (Kind::Mbox, Content::Blob(blob))
-                if claims(Kind::Message) && container::is_one_message(blob) =>
-            {
-                Kind::Message
-            }
-            (Kind::Message | Kind::Mbox | Kind::Emlx | Kind::Other, Content::Blob(blob))
-                if claims(Kind::Zip) && container::has_zip_directory(blob) =>
-            {
-                Kind::Zip
-            }
-            _ => kind,
-        };
+        let kind = candidate.kind_of(&content, kind);
         match kind {
             Kind::Message | Kind::Emlx | Kind::Tnef | Kind::Msg => {
                 let file =
@@ -189,7 +183,9 @@ impl<'a> Descent<'a> {
             Kind::Unsupported(name) => {
                 sink(candidate.unreadable(kind, format_args!("the {name} format is not supported")))
             }
-            Kind::Other if !claims(Kind::Zip) => sink(candidate.unjudged(NOT_JUDGED)),
+            Kind::Other if candidate.claimed_kind() != Some(Kind::Zip) => {
+                sink(candidate.unjudged(NOT_JUDGED))
+            }
             // A zip is read from its end, so it may follow a DEX file or anything else.
             Kind::Zip | Kind::Dex | Kind::Other => match content.collect(SEEKABLE_SIZE) {
                 Ok(blob) => self.open_zip(candidate, kind, blob, sink),
@@ -267,7 +263,11 @@ impl<'a> Descent<'a> {
                 Err(error) => sink(candidate.unreadable(Kind::Other, error)),
             };
             flow?;
-            if self.budget.check().is_ok() { Continue(()) } else { ControlFlow::Break(()) }
+            if self.check_expansion(&parent.place).is_ok() {
+                Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         };
         let outcome =
             guarded(|| container::unpack(kind, content, &self.options.containers, &mut visit));
@@ -275,13 +275,27 @@ impl<'a> Descent<'a> {
         let outcome = outcome.and_then(|outcome| outcome.map_err(|error| error.to_string()));
         let is_expected =
             parent.source.is_some_and(|source| source.is_named) || claims_app(parent.name);
-        match outcome.and(self.budget.check().map_err(|limit| limit.to_string())) {
+        match outcome.and(self.check_expansion(&parent.place).map_err(|limit| limit.to_string())) {
             _ if self.options.monitor.is_stopped() => ControlFlow::Break(()),
             Err(why) => sink(parent.unreadable(kind, why)),
             Ok(()) if !holds_items && is_expected && kind != Kind::Pst && self.wants_all() => {
                 sink(parent.unreadable(kind, "it holds no app and no message"))
             }
             Ok(()) => Continue(()),
+        }
+    }
+
+    /// Fails once a container has expanded too far, or is known to be about to.
+    fn check_expansion(&self, container: &Place) -> Result<(), LimitExceeded> {
+        self.budget.check()?;
+        let Some(source) = self.source else { return Ok(()) };
+        let stored = Some(self.reported.get()).filter(|&read| read > 0).unwrap_or(source.size());
+        match self.budget.is_unusual_for(stored) {
+            true => source.bombs.check(container, |sink| {
+                self.options.monitor.expect(source.size());
+                Descent::of_file(source, self.options, self.reach).read(source, sink)
+            }),
+            false => Ok(()),
         }
     }
 

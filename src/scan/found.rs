@@ -1,12 +1,13 @@
 //! What the descent finds, and how it accounts for what it cannot use.
 
 use std::fmt::Display;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::address::Place;
 use super::walk::Source;
 use crate::blob::Blob;
-use crate::container::Content;
+use crate::container::{self, Content};
 use crate::identify::{self, Kind};
 use crate::limits::Limit;
 use crate::record::Unread;
@@ -18,6 +19,8 @@ pub(super) struct Found {
     /// What its container could not supply.
     pub unread: Vec<Unread>,
 }
+
+pub(super) type Sink<'s> = dyn FnMut(Found) -> ControlFlow<()> + 's;
 
 pub(super) enum Payload {
     App {
@@ -70,6 +73,26 @@ impl Candidate<'_> {
     /// What its name, or else its place in a mail program's folders, says that it is.
     pub fn claimed_kind(&self) -> Option<Kind> {
         identify::claimed_by_name(self.name).or_else(|| self.source?.claimed_by_layout())
+    }
+
+    /// The kind that its first bytes show, unless the rest bears out another that it claims.
+    pub fn kind_of(&self, content: &Content, shown: Kind) -> Kind {
+        let claimed = if self.is_message { None } else { self.claimed_kind() };
+        match (shown, claimed, content) {
+            // A mailbox whose start is damaged still holds the messages after it.
+            (Kind::Message | Kind::Other, Some(Kind::Mbox), _) => Kind::Mbox,
+            (Kind::Mbox, Some(Kind::Message), Content::Blob(blob))
+                if container::is_one_message(blob) =>
+            {
+                Kind::Message
+            }
+            (
+                Kind::Message | Kind::Mbox | Kind::Emlx | Kind::Other,
+                Some(Kind::Zip),
+                Content::Blob(blob),
+            ) if container::has_zip_directory(blob) => Kind::Zip,
+            _ => shown,
+        }
     }
 
     pub fn found(self, payload: Payload) -> Found {

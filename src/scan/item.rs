@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 
 use super::address::{Place, Steps};
 use super::budget::Budget;
-use super::descent::{Descent, Reach, Sink};
-use super::found::{Candidate, Found, Payload};
-use super::reader::Files;
+use super::descent::{Descent, Reach};
+use super::files::Files;
+use super::found::{Candidate, Found, Payload, Sink};
 use super::walk::{self, Inputs};
 use super::{Options, guarded, pool};
 use crate::apk::{self, ApkFacts};
@@ -156,7 +156,7 @@ pub fn read_items<T: Send>(
     inputs: &Inputs,
     options: &Options,
     map: impl Fn(&Item) -> T + Sync,
-    mut consume: impl FnMut(T) -> ControlFlow<()>,
+    consume: impl FnMut(T) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let sources = walk::walk(inputs);
     pool::in_order(
@@ -167,14 +167,14 @@ pub fn read_items<T: Send>(
                 submit(found, size)
             })
         },
-        |found| {
+        |batch| {
             let mut results = Vec::new();
-            if let Some(item) = Item::read(found) {
+            for item in batch.into_iter().filter_map(Item::read) {
                 let descent = item.descent(options, Reach::Everything);
                 item.visit_with_carried(&descent, &mut |item| results.push(map(item)));
             }
             results
         },
-        |results| results.into_iter().try_for_each(&mut consume),
+        consume,
     )
 }

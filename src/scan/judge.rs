@@ -2,17 +2,18 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::descent::{Descent, Reach};
+use super::found::{Found, Payload};
 use super::item::{Item, ItemFacts};
-use super::{Options, Settings, guarded};
+use super::{Options, Settings, guarded, listed};
 use crate::apk::ApkFacts;
 use crate::context::{Context, InMailbox};
 use crate::model::Models;
-use crate::record::{Record, Unread, Verdict};
-use crate::rules::{AllowList, IndicatorSearch, Indicators, RuleError, RuleSet, Target};
-use crate::verdict::{self, Allowance, Case};
+use crate::record::{Record, Unread};
+use crate::rules::{AllowList, Indicators, RuleError, RuleSet, Target};
+use crate::verdict::{self, Case};
 
 pub(super) struct Judge {
     models: Models,
@@ -21,6 +22,21 @@ pub(super) struct Judge {
     /// Compiled on first use, so that a scan of one kind of item does not pay for the other.
     apk_rules: OnceLock<RuleSet>,
     mail_rules: OnceLock<RuleSet>,
+}
+
+/// An item while the case against it is gathered.
+struct Trial {
+    item: Item,
+    context: Arc<Context>,
+    case: Case,
+    /// What its mailbox says about it.
+    notes: Vec<String>,
+}
+
+impl Trial {
+    fn new(found: Found, context: Arc<Context>) -> Option<Self> {
+        Some(Self { item: Item::read(found)?, context, case: Case::default(), notes: Vec::new() })
+    }
 }
 
 impl Judge {
@@ -34,25 +50,51 @@ impl Judge {
         Ok(Self { models, indicators, allowed, apk_rules, mail_rules })
     }
 
-    /// The item's record, then those of everything that it carries.
-    pub fn records(&self, item: Item, context: &Context, options: &Options) -> Vec<Record> {
-        let descent = item.descent(options, Reach::Everything);
-        self.records_within(item, context, &descent)
+    /// For each thing found, its record and then those of everything that it carries. One that is
+    /// skipped has none.
+    ///
+    /// A run of messages takes each step together, so that the step's code and tables stay in the
+    /// processor's caches. An app ends the run, because its code may fill much memory.
+    pub fn batch(&self, batch: Vec<(Found, Arc<Context>)>, options: &Options) -> Vec<Vec<Record>> {
+        let (mut records, mut trials) = (Vec::with_capacity(batch.len()), Vec::new());
+        let mut batch = batch.into_iter().peekable();
+        while let Some((found, context)) = batch.next() {
+            let is_message = matches!(found.payload, Payload::Message { .. });
+            trials.push(Trial::new(found, context));
+            if !is_message || batch.peek().is_none() {
+                self.examine(&mut trials);
+                let close = |trial: Trial| {
+                    let descent = trial.item.descent(options, Reach::Everything);
+                    self.records(trial, &descent)
+                };
+                records.extend(trials.drain(..).map(|trial| trial.map_or_else(Vec::new, close)));
+            }
+        }
+        records
     }
 
-    fn records_within(&self, mut item: Item, context: &Context, descent: &Descent) -> Vec<Record> {
-        let examined = guarded(|| self.examine(&item, context).map_err(|error| error.to_string()));
-        let (mut case, notes) = examined.flatten().unwrap_or_else(|why| {
-            item.give_up(why);
-            Default::default()
-        });
+    fn examine(&self, trials: &mut [Option<Trial>]) {
+        for step in [Self::apply_rules, Self::apply_models, Self::apply_lists] {
+            for trial in trials.iter_mut().flatten() {
+                let outcome = guarded(|| step(self, trial).map_err(|error| error.to_string()));
+                if let Err(why) = outcome.flatten() {
+                    trial.item.give_up(why);
+                    trial.case = Case::default();
+                }
+            }
+        }
+    }
 
+    fn records(&self, trial: Trial, descent: &Descent) -> Vec<Record> {
+        let Trial { mut item, mut case, notes, .. } = trial;
         let mut records = Vec::new();
         let mut unread = Vec::new();
         if !case.is_allowed_whole() {
             let flow = item.carried(descent, &mut |found| {
-                if let Some(child) = Item::read(found) {
-                    let below = self.records_within(child, &Context::default(), descent);
+                let mut child = [Trial::new(found, Arc::default())];
+                self.examine(&mut child);
+                if let [Some(child)] = child {
+                    let below = self.records(child, descent);
                     let name = &below[0].path[item.place.address.len() + 1..];
                     unread
                         .extend(below[0].unread.first().map(|first| Unread::new(name, &first.why)));
@@ -70,99 +112,43 @@ impl Judge {
         records
     }
 
-    /// The case against an item, and what its mailbox says about it.
-    fn examine(&self, item: &Item, context: &Context) -> io::Result<(Case, Vec<String>)> {
+    fn apply_rules(&self, Trial { item, context, case, notes }: &mut Trial) -> io::Result<()> {
         const TESTED: &str = "the tests compile the built-in rules";
-        let mut case = Case::default();
-        let mut notes = Vec::new();
         match &item.facts {
             ItemFacts::App(app) => {
                 let compile = || RuleSet::new::<ApkFacts>(Target::Apk, &[]).expect(TESTED);
                 case.target = Some(Target::Apk);
                 case.findings = self.apk_rules.get_or_init(compile).findings(app.as_ref());
-                case.models = self.models.score_apk(app);
             }
             ItemFacts::Message(message) => {
                 let compile = || RuleSet::new::<InMailbox>(Target::Mail, &[]).expect(TESTED);
                 let in_mailbox = InMailbox::new(message, context);
                 case.target = Some(Target::Mail);
                 case.findings = self.mail_rules.get_or_init(compile).findings(&in_mailbox);
-                case.models = self.models.score_mail(message);
-                notes = in_mailbox.notes();
+                *notes = in_mailbox.notes();
             }
             ItemFacts::Unreadable => {}
         }
+        Ok(())
+    }
+
+    fn apply_models(&self, Trial { item, case, .. }: &mut Trial) -> io::Result<()> {
+        case.models = match &item.facts {
+            ItemFacts::App(app) => self.models.score_apk(app),
+            ItemFacts::Message(message) => self.models.score_mail(message),
+            ItemFacts::Unreadable => Vec::new(),
+        };
+        Ok(())
+    }
+
+    fn apply_lists(&self, Trial { item, case, .. }: &mut Trial) -> io::Result<()> {
         if let Some(mut search) = self.indicators.search() {
-            let network = look_up(&mut search, item)?;
+            let network = listed::look_up(&mut search, item)?;
             case.indicators = search.findings(network).collect();
         }
-        case.allowance = self.allowance(item)?;
-        Ok((case, notes))
+        case.allowance = listed::allowance(&self.allowed, item)?;
+        Ok(())
     }
-
-    fn allowance(&self, item: &Item) -> io::Result<Option<Allowance>> {
-        if self.allowed.is_empty() {
-            return Ok(None);
-        }
-        if let Some(sha256) = item.sha256.as_ref().filter(|&hash| self.allowed.contains(hash)) {
-            let splits = item.files[1..].iter().map(|split| split.sha256());
-            if splits
-                .collect::<io::Result<Vec<_>>>()?
-                .iter()
-                .all(|hash| self.allowed.contains(hash))
-            {
-                return Ok(Some(Allowance::File(sha256.clone())));
-            }
-        }
-        let ItemFacts::App(app) = &item.facts else { return Ok(None) };
-        let listed =
-            |signers: Vec<String>| signers.into_iter().find(|one| self.allowed.contains(one));
-        // Verifying reads the whole app again, so it waits until a claimed signer is listed.
-        let verified = listed(app.summary().signers).and_then(|_| listed(app.verified_signers()));
-        Ok(verified.map(Allowance::Signer))
-    }
-}
-
-/// Looks up everything in an item that an indicator can name. Returns the verdict that a listed
-/// domain, link or sender points to.
-fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<Verdict> {
-    item.files.iter().try_for_each(|file| search.file("file", file))?;
-    match &item.facts {
-        ItemFacts::App(app) => {
-            let app = app.as_ref();
-            // The APKs in a bundle are not the file that was hashed above.
-            let mut members =
-                app.files().filter(|apk| item.files.iter().all(|file| file.len() != apk.len()));
-            members.try_for_each(|apk| search.file("file", apk))?;
-            each_value(app, "package", |name| search.package(&String::from_utf8_lossy(name)));
-            for fact in ["signer", "signer_sha1"] {
-                each_value(app, fact, |hash| search.certificate(&String::from_utf8_lossy(hash)));
-            }
-            each_value(app, "string", |text| search.hosts_in("string", text));
-            Ok(Verdict::Malware)
-        }
-        ItemFacts::Message(message) => {
-            for attachment in &message.attachments {
-                search.file("attachment", &attachment.content.clone().into())?;
-            }
-            let senders = [&message.from, &message.reply_to].into_iter().flatten();
-            senders
-                .filter_map(|one| one.address.as_ref())
-                .for_each(|address| search.sender(address));
-            let files = message.attachments.iter().flat_map(|attachment| &attachment.files);
-            for link in message.links.iter().chain(files.flat_map(|file| &file.links)) {
-                search.hosts_in("link", link.url.as_bytes());
-            }
-            Ok(Verdict::Phishing)
-        }
-        ItemFacts::Unreadable => Ok(Verdict::Malware),
-    }
-}
-
-fn each_value(app: &ApkFacts, name: &str, mut visit: impl FnMut(&[u8])) {
-    use crate::rules::Facts;
-    let fact = ApkFacts::FACTS.iter().find(|fact| fact.name == name).expect("apps have this fact");
-    app.values(fact.key, &mut visit);
 }
 
 fn record(item: Item, case: Case, context: Vec<String>) -> Record {

@@ -5,17 +5,21 @@
 //! and the caller receives the results in the order of the walk.
 
 mod address;
+mod bombs;
 mod budget;
 mod descent;
 mod extract;
+mod files;
 mod filing;
 mod found;
 mod item;
 mod judge;
+mod listed;
+mod mailboxes;
 mod pool;
-mod reader;
 mod scanner;
 mod splits;
+mod units;
 mod walk;
 
 use std::num::NonZeroUsize;
@@ -25,8 +29,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 pub use address::{AddressError, Place, file_of};
 pub use extract::extract;
 pub use item::{Item, ItemFacts, read_items};
-pub use reader::{Unit, units};
 pub use scanner::{Scanner, Settings};
+pub use units::{Unit, units};
 pub use walk::Inputs;
 
 /// How to read, whatever is then done with the items.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::address::{self, AddressError, is_within};
 use super::descent::Reach;
+use super::files::Files;
 use super::found::Payload;
-use super::item::Item;
 use super::judge::Judge;
-use super::reader::{Files, Mailboxes};
+use super::mailboxes::Mailboxes;
 use super::walk::{self, Inputs, Source};
 use super::{Options, pool};
 use crate::context::Context;
@@ -112,16 +112,14 @@ impl Scanner {
                     submit((found, context), size)
                 })
             },
-            |(found, context)| {
-                Item::read(found).map(|item| self.judge.records(item, &context, options))
-            },
+            |batch| self.judge.batch(batch, options),
             |records| {
                 // After a stop, a record may rest on half a context or half its attachments.
                 if options.monitor.is_stopped() {
                     return Break(());
                 }
-                summary.skipped += u64::from(records.is_none());
-                records.into_iter().flatten().try_for_each(|record| {
+                summary.skipped += u64::from(records.is_empty());
+                records.into_iter().try_for_each(|record| {
                     summary.count(&record);
                     each(record)
                 })

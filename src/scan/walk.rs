@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::bombs::Bombs;
 use super::filing::Filing;
 use crate::blob::Blob;
 use crate::identify::Kind;
@@ -33,6 +34,9 @@ pub(super) struct Source {
     pub path: PathBuf,
     pub is_named: bool,
     pub access: Access,
+    pub bombs: Bombs,
+    /// Thunderbird keeps a `.msf` index for the file.
+    has_index: bool,
 }
 
 #[derive(Debug)]
@@ -49,6 +53,11 @@ pub(super) enum Access {
 }
 
 impl Source {
+    fn new(path: PathBuf, is_named: bool, access: Access) -> Self {
+        let has_index = path.extension().is_none() && path.with_extension("msf").exists();
+        Self { path, is_named, access, bombs: Bombs::default(), has_index }
+    }
+
     pub fn size(&self) -> u64 {
         match &self.access {
             Access::File(size) => *size,
@@ -68,12 +77,12 @@ impl Source {
     }
 
     pub fn filing(&self) -> Filing<'_> {
-        Filing::of(&self.path, self.has_index())
+        Filing::of(&self.path, self.has_index)
     }
 
     /// Thunderbird indexes only mailboxes, and a Maildir's `cur` and `new` hold only messages.
     pub fn claimed_by_layout(&self) -> Option<Kind> {
-        if self.has_index() {
+        if self.has_index {
             return Some(Kind::Mbox);
         }
         let directory = self.path.parent()?;
@@ -84,10 +93,6 @@ impl Source {
             _ => return None,
         };
         (!is_hidden && directory.with_file_name(sibling).is_dir()).then_some(Kind::Message)
-    }
-
-    fn has_index(&self) -> bool {
-        self.path.extension().is_none() && self.path.with_extension("msf").exists()
     }
 }
 
@@ -116,7 +121,7 @@ pub(super) fn walk(inputs: &Inputs) -> Vec<Source> {
                 Err(error) => Access::Failed(error),
             }
         };
-        sources.push(Source { path: path.clone(), is_named, access });
+        sources.push(Source::new(path.clone(), is_named, access));
     }
     sources
 }
@@ -154,7 +159,7 @@ fn walk_directory(root: &Path, enters: impl Fn(&Path) -> bool, sources: &mut Vec
             Ok(entry) => (entry.path().to_owned(), access(root, &entry)),
             Err(error) => (error.path().unwrap_or(root).to_owned(), failed(error)),
         };
-        sources.push(Source { path, is_named: false, access });
+        sources.push(Source::new(path, false, access));
     }
 }
 

@@ -149,6 +149,21 @@ fn a_gzip_bomb_is_refused_and_its_neighbours_are_judged() {
 }
 
 #[test]
+fn a_bomb_of_messages_is_refused_early_and_a_mailbox_under_the_limit_is_read_whole() {
+    let megabyte = gzip(mbox([message("B", &"a".repeat(1 << 20))]).as_bytes());
+    let scan = |copies| {
+        let entries = [("b.gz", &megabyte.repeat(copies)[..]), ("c", &note("C"))];
+        Scratch::scan_file("a.tar", tar(&entries))
+    };
+    let whole = scan(100);
+    assert_eq!((whole.subjects().len(), whole.items().len()), (101, 101));
+
+    let bomb = scan(350);
+    bomb.assert_unread("a.tar!b.gz", "expansion ratio (200)");
+    assert!(bomb.subjects().len() < 100, "the limit itself lies past 256 messages");
+}
+
+#[test]
 fn an_xz_stream_may_not_ask_for_gigabytes() {
     let mut stream = xz(&note("A"));
     // The first block's header: its dictionary size, then its checksum.

@@ -1,0 +1,68 @@
+//! Looks an item up in the user's lists of what is known to be bad, and to be good.
+
+use std::io;
+
+use super::item::{Item, ItemFacts};
+use crate::apk::ApkFacts;
+use crate::record::Verdict;
+use crate::rules::{AllowList, Facts, IndicatorSearch};
+use crate::verdict::Allowance;
+
+/// Why the user vouches for an item, if they do.
+pub(super) fn allowance(allowed: &AllowList, item: &Item) -> io::Result<Option<Allowance>> {
+    if allowed.is_empty() {
+        return Ok(None);
+    }
+    if let Some(sha256) = item.sha256.as_ref().filter(|&hash| allowed.contains(hash)) {
+        let splits = item.files[1..].iter().map(|split| split.sha256());
+        if splits.collect::<io::Result<Vec<_>>>()?.iter().all(|hash| allowed.contains(hash)) {
+            return Ok(Some(Allowance::File(sha256.clone())));
+        }
+    }
+    let ItemFacts::App(app) = &item.facts else { return Ok(None) };
+    let listed = |signers: Vec<String>| signers.into_iter().find(|one| allowed.contains(one));
+    // Verifying reads the whole app again, so it waits until a claimed signer is listed.
+    let verified = listed(app.summary().signers).and_then(|_| listed(app.verified_signers()));
+    Ok(verified.map(Allowance::Signer))
+}
+
+/// Looks up everything in an item that an indicator can name. Returns the verdict that a listed
+/// domain, link or sender points to.
+pub(super) fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<Verdict> {
+    item.files.iter().try_for_each(|file| search.file("file", file))?;
+    match &item.facts {
+        ItemFacts::App(app) => {
+            let app = app.as_ref();
+            // The APKs in a bundle are not the file that was hashed above.
+            let mut members =
+                app.files().filter(|apk| item.files.iter().all(|file| file.len() != apk.len()));
+            members.try_for_each(|apk| search.file("file", apk))?;
+            each_value(app, "package", |name| search.package(&String::from_utf8_lossy(name)));
+            for fact in ["signer", "signer_sha1"] {
+                each_value(app, fact, |hash| search.certificate(&String::from_utf8_lossy(hash)));
+            }
+            each_value(app, "string", |text| search.hosts_in("string", text));
+            Ok(Verdict::Malware)
+        }
+        ItemFacts::Message(message) => {
+            for attachment in &message.attachments {
+                search.file("attachment", &attachment.content.clone().into())?;
+            }
+            let senders = [&message.from, &message.reply_to].into_iter().flatten();
+            senders
+                .filter_map(|one| one.address.as_ref())
+                .for_each(|address| search.sender(address));
+            let files = message.attachments.iter().flat_map(|attachment| &attachment.files);
+            for link in message.links.iter().chain(files.flat_map(|file| &file.links)) {
+                search.hosts_in("link", link.url.as_bytes());
+            }
+            Ok(Verdict::Phishing)
+        }
+        ItemFacts::Unreadable => Ok(Verdict::Malware),
+    }
+}
+
+fn each_value(app: &ApkFacts, name: &str, mut visit: impl FnMut(&[u8])) {
+    let fact = ApkFacts::FACTS.iter().find(|fact| fact.name == name).expect("apps have this fact");
+    app.values(fact.key, &mut visit);
+}

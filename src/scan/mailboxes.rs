@@ -1,0 +1,112 @@
+//! Gives each message the context of its mailbox.
+//!
+//! Context must not depend on the order of messages, so a mailbox is read twice: first for its
+//! headers, when its first message is met, and then for the verdicts.
+
+use std::ops::ControlFlow::Continue;
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::descent::{Descent, Reach};
+use super::found::{Found, Payload, Sink};
+use super::walk::Source;
+use super::{Options, guarded, pool};
+use crate::blob::Blob;
+use crate::container;
+use crate::context::{Context, Sighting};
+use crate::identify::Kind;
+use crate::record::Origin;
+
+/// Below this, starting threads for a mailbox's headers costs more than it saves.
+const PARALLEL_SURVEY_BYTES: u64 = 1 << 20;
+
+/// The mailboxes of a walk, and the context of those being read.
+pub(super) struct Mailboxes<'a> {
+    sources: &'a [Source],
+    options: &'a Options,
+    /// The files under each mailbox root.
+    members: HashMap<&'a Path, Vec<usize>>,
+    /// Each context with the mailbox's files. There are as many as directories are nested.
+    open: Vec<(Vec<usize>, Arc<Context>)>,
+}
+
+impl<'a> Mailboxes<'a> {
+    pub fn new(sources: &'a [Source], options: &'a Options) -> Self {
+        let mut members: HashMap<_, Vec<_>> = HashMap::default();
+        for (index, source) in sources.iter().enumerate() {
+            members.entry(source.filing().root).or_default().push(index);
+        }
+        Self { sources, options, members, open: Vec::new() }
+    }
+
+    /// The context for a message found in the file at `index`.
+    pub fn context(&mut self, index: usize, message: &Found) -> Arc<Context> {
+        self.open.retain(|(files, _)| files.last().is_some_and(|&last| last >= index));
+        // A file that is a mailbox of its own has the newest context, and needs no second look.
+        if let Some((files, context)) = self.open.last()
+            && *files == [index]
+        {
+            return context.clone();
+        }
+        let filing = self.sources[index].filing();
+        let stands_alone = message.place.parent.is_some() && filing.folder.is_none();
+        let known = self.open.iter().find(|(files, _)| files.binary_search(&index).is_ok());
+        if let Some((_, context)) = known.filter(|_| !stands_alone) {
+            return context.clone();
+        }
+        let files = match stands_alone {
+            true => vec![index],
+            false => self.members.remove(filing.root).unwrap_or_default(),
+        };
+        let context = Arc::new(self.survey(&files, stands_alone));
+        self.open.push((files, context.clone()));
+        context
+    }
+
+    fn survey(&self, files: &[usize], stands_alone: bool) -> Context {
+        let sources = || files.iter().map(|&index| &self.sources[index]);
+        let bytes = sources().map(Source::size).sum();
+        self.options.monitor.expect(bytes);
+        let threads = if bytes < PARALLEL_SURVEY_BYTES { 1 } else { self.options.threads() };
+        let mut context = Context::default();
+        // A stop shows again at the next item, so the flow is not needed here.
+        let _ = pool::in_order(
+            threads,
+            |submit| {
+                let sink: &mut Sink = &mut |found| match found.payload {
+                    Payload::Message { kind, stored, .. } => {
+                        let size = stored.len();
+                        submit((kind, stored, found.place.origin), size)
+                    }
+                    _ => Continue(()),
+                };
+                sources().try_for_each(|source| {
+                    Descent::file(source, self.options, share(source, stands_alone), sink)
+                })
+            },
+            |batch| batch.into_iter().filter_map(sight).collect(),
+            |sighting| {
+                context.add(sighting);
+                Continue(())
+            },
+        );
+        context
+    }
+}
+
+/// The second reading reports whatever fails here.
+fn sight((kind, stored, origin): (Kind, Blob, Origin)) -> Option<Sighting> {
+    let mime = || container::to_mime_headers(kind, stored.bytes().ok()?).ok();
+    guarded(|| Some(Sighting::of(&mime()?.mime, &origin))).ok().flatten()
+}
+
+/// How much of a file belongs to the mailbox being surveyed.
+fn share(source: &Source, stands_alone: bool) -> Reach<'static> {
+    if stands_alone || source.filing().folder.is_some() {
+        Reach::Everything
+    } else {
+        Reach::SingleMessages
+    }
+}
