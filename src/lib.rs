@@ -27,6 +27,7 @@ pub mod identify;
 mod lanes;
 pub mod learn;
 pub mod limits;
+mod little_endian;
 pub mod mail;
 pub mod model;
 pub mod output;

@@ -11,9 +11,9 @@ use flate2::bufread::DeflateDecoder;
 use rawzip::{ErrorKind, ZipLocator};
 
 use super::ApkError;
-use super::little_endian::LittleEndian;
 use crate::blob::Blob;
 use crate::limits::{self, Limit};
+use crate::little_endian::LittleEndian;
 
 pub(super) const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
 pub(super) const STORED: u16 = 0;

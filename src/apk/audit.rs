@@ -3,8 +3,8 @@
 use super::anomaly::{Anomalies, Refusal, Tampering};
 use super::archive::{Archive, DEFLATED, Entry, STORED, starts_as_zip};
 use super::code::is_dex;
-use super::little_endian::LittleEndian;
 use super::{MANIFEST_ENTRY, RESOURCES_ENTRY};
+use crate::little_endian::LittleEndian;
 
 const DATA_DESCRIPTOR_FLAG: u16 = 1 << 3;
 

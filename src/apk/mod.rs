@@ -21,7 +21,6 @@ mod carried;
 mod code;
 mod error;
 mod facts;
-mod little_endian;
 mod manifest;
 mod packers;
 mod part;

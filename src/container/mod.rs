@@ -211,10 +211,3 @@ pub fn to_mime_headers(kind: Kind, bytes: Bytes) -> Result<Converted, ContainerE
         _ => to_mime(kind, bytes, None),
     }
 }
-
-/// The unsigned number of `width` bytes, at most eight, at `at`.
-fn little_endian(bytes: &[u8], at: usize, width: usize) -> Option<u64> {
-    let mut number = [0; 8];
-    number[..width].copy_from_slice(bytes.get(at..)?.get(..width)?);
-    Some(u64::from_le_bytes(number))
-}

@@ -1,7 +1,7 @@
 //! Walks the instructions of a class for the methods that it calls and the strings that it loads.
 
 use super::dex::{Class, Dex, take_uleb};
-use crate::apk::little_endian::LittleEndian;
+use crate::little_endian::LittleEndian;
 
 /// The length of each instruction in 16-bit units, sixteen opcodes to a row.
 const WIDTHS: &[u8; 256] = b"\

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use bytes::Bytes;
 
 use crate::apk::ApkError;
-use crate::apk::little_endian::LittleEndian;
 use crate::limits;
+use crate::little_endian::LittleEndian;
 
 const HEADER_BYTES: usize = 0x70;
 const CONTAINER_VERSION: &[u8] = b"041";

@@ -9,7 +9,7 @@ mod xml;
 pub(super) use table::Table;
 pub(super) use xml::{Document, Element};
 
-use super::little_endian::LittleEndian;
+use crate::little_endian::LittleEndian;
 
 const STRING_POOL: u16 = 0x0001;
 const CHUNK_HEADER_BYTES: usize = 8;

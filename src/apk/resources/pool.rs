@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::Chunk;
-use crate::apk::little_endian::LittleEndian;
+use crate::little_endian::LittleEndian;
 
 const UTF8_FLAG: u32 = 0x100;
 /// Longer strings are cut. Android itself refuses names in a manifest beyond this length.

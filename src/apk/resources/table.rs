@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::pool::Pool;
 use super::{Chunk, STRING_POOL, Value};
-use crate::apk::little_endian::LittleEndian;
+use crate::little_endian::LittleEndian;
 
 const PACKAGE: u16 = 0x0200;
 const TYPE: u16 = 0x0201;

@@ -6,8 +6,8 @@ use super::pool::Pool;
 use super::{CHUNK_HEADER_BYTES, Chunk, STRING_POOL, Value};
 use crate::apk::ApkError;
 use crate::apk::anomaly::{Anomalies, Tampering};
-use crate::apk::little_endian::LittleEndian;
 use crate::limits;
+use crate::little_endian::LittleEndian;
 
 const XML: u16 = 0x0003;
 const START_ELEMENT: u16 = 0x0102;

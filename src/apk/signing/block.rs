@@ -10,9 +10,9 @@ use super::Scheme;
 use super::certificate::Certificate;
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::archive::Archive;
-use crate::apk::little_endian::LittleEndian;
 use crate::blob::Blob;
 use crate::limits::Limit;
+use crate::little_endian::LittleEndian;
 
 const MAGIC: &[u8] = b"APK Sig Block 42";
 const FOOTER_BYTES: u64 = 24;

@@ -5,7 +5,8 @@
 
 use bytes::Bytes;
 
-use crate::container::{ContainerError, little_endian};
+use crate::container::ContainerError;
+use crate::little_endian::LittleEndian;
 
 const ENTRY_BYTES: usize = 128;
 const MINI_SECTOR_BYTES: usize = 64;
@@ -21,7 +22,7 @@ type Result<T> = std::result::Result<T, ContainerError>;
 const CUT_OFF: ContainerError = ContainerError::CutOff("msg");
 
 fn number(bytes: &[u8], at: usize) -> Result<usize> {
-    little_endian(bytes, at, 4).map(|number| number as usize).ok_or(CUT_OFF)
+    bytes.size_at(at).ok_or(CUT_OFF)
 }
 
 /// A stream or a storage.

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_16LE, WINDOWS_1252};
 
 use crate::container::ContainerError;
-use crate::container::little_endian;
+use crate::little_endian::LittleEndian;
 use crate::record::Unread;
 
 /// Declares the properties that are read. Readers skip all others without fetching their values.
@@ -93,7 +93,7 @@ impl Properties {
 
     pub(super) fn number(&self, tag: Tag) -> Option<u64> {
         let (kind, value) = self.get(tag)?;
-        little_endian(value, 0, if kind == value_type::TIME { 8 } else { 4 })
+        value.number_at(0, if kind == value_type::TIME { 8 } else { 4 })
     }
 
     /// A string that is not empty. `ansi` decodes those that are not stored as Unicode.

@@ -5,8 +5,9 @@ use bytes::Bytes;
 use super::compound::{CompoundFile, Entry};
 use super::item::{Attachment, Item, Properties, Tag, value_type};
 use crate::blob::Blob;
-use crate::container::{ContainerError, Converted, little_endian};
+use crate::container::{ContainerError, Converted};
 use crate::limits::{MESSAGE_SIZE, NESTING};
+use crate::little_endian::LittleEndian;
 
 /// Holds every property of fixed size, after a header.
 const FIXED_PROPERTIES: &[u8] = b"__properties_version1.0";
@@ -111,7 +112,7 @@ impl Reader {
                 let rows = table.get(header_bytes..).unwrap_or_default();
                 for row in rows.chunks_exact(FIXED_PROPERTY_BYTES) {
                     if let Some((tag, kind @ (value_type::INTEGER | value_type::TIME))) =
-                        little_endian(row, 0, 4).and_then(Tag::with_type)
+                        row.number_at(0, 4).and_then(Tag::with_type)
                     {
                         properties.set(tag, kind, table.slice_ref(&row[8..]));
                     }

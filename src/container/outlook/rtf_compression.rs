@@ -1,7 +1,8 @@
 //! Outlook's compressed RTF (MS-OXRTFCP).
 
-use crate::container::{ContainerError, little_endian};
+use crate::container::ContainerError;
 use crate::limits::{LimitExceeded, MESSAGE_SIZE};
+use crate::little_endian::LittleEndian;
 
 const HEADER_BYTES: usize = 16;
 const WINDOW: usize = 4096;
@@ -20,7 +21,7 @@ pub(super) fn decompress(stored: &[u8]) -> (Vec<u8>, Option<ContainerError>) {
             out.extend_from_slice(PRELOAD);
             let ended = expand(data, &mut out);
             out.drain(..WINDOW);
-            let is_whole = little_endian(stored, 4, 4).is_some_and(|len| len <= out.len() as u64);
+            let is_whole = stored.number_at(4, 4).is_some_and(|len| len <= out.len() as u64);
             let damage = match ended {
                 Ok(ended) => (!ended && !is_whole).then_some(ContainerError::CutOff("RTF")),
                 Err(limit) => Some(limit.into()),

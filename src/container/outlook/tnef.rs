@@ -3,8 +3,9 @@
 use bytes::Bytes;
 
 use super::item::{Attachment, Item, Properties, Tag, value_type};
-use crate::container::{ContainerError, Converted, little_endian};
+use crate::container::{ContainerError, Converted};
 use crate::limits::ARCHIVE_ENTRIES;
+use crate::little_endian::LittleEndian;
 use crate::record::Unread;
 
 /// The signature and a key.
@@ -94,7 +95,7 @@ impl Input {
     }
 
     fn number(&mut self, width: usize) -> Option<u64> {
-        little_endian(&self.take(width as u64)?, 0, width)
+        self.take(width as u64)?.number_at(0, width)
     }
 
     /// Takes `len` bytes and their padding to a multiple of four.

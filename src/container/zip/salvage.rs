@@ -10,9 +10,10 @@ use memchr::memmem;
 use super::LOCAL_HEADER_BYTES;
 use crate::blob::Blob;
 use crate::container::compression::bounded;
-use crate::container::{Child, ContainerError, Content, Visitor, little_endian};
+use crate::container::{Child, ContainerError, Content, Visitor};
 use crate::identify::Kind;
 use crate::limits::ARCHIVE_ENTRIES;
+use crate::little_endian::LittleEndian;
 use crate::record::Origin;
 
 const SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -78,7 +79,7 @@ impl LocalEntry {
         let tail = |start: u64| blob.slice(start, blob.len().checked_sub(start)?).ok();
         let near = tail(from)?.head(LONGEST_DESCRIPTOR + LOCAL_HEADER_BYTES).ok()?;
         let skipped = memmem::find(&near, SIGNATURE)?;
-        let field = |at, width| little_endian(&near, skipped + at, width);
+        let field = |at, width| near.number_at(skipped + at, width);
         let header_start = from + skipped as u64;
         let (name_start, name_len) = (header_start + LOCAL_HEADER_BYTES, field(26, 2)?);
         Some(Self {

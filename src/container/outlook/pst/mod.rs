@@ -14,8 +14,9 @@ use self::database::{Database, Node};
 use self::heap::Heap;
 use super::item::{Attachment, Item, Properties, Tag, value_type};
 use crate::blob::Blob;
-use crate::container::{Child, ContainerError, Visitor, little_endian};
+use crate::container::{Child, ContainerError, Visitor};
 use crate::limits::NESTING;
+use crate::little_endian::LittleEndian;
 use crate::record::Origin;
 
 type Result<T> = std::result::Result<T, ContainerError>;
@@ -45,7 +46,7 @@ fn damaged(why: &str) -> ContainerError {
 }
 
 fn number(bytes: &[u8], at: usize, width: usize) -> Result<u64> {
-    little_endian(bytes, at, width).ok_or_else(|| damaged("a structure ends early"))
+    bytes.number_at(at, width).ok_or_else(|| damaged("a structure ends early"))
 }
 
 /// The low bits of a node's id say what the node is.

@@ -1,12 +1,18 @@
-//! Bounds-checked numbers and ranges. Every Android format is little-endian.
+//! Bounds-checked numbers and ranges. Android's formats, Outlook's and ZIP are little-endian.
 
-pub(super) trait LittleEndian {
+pub(crate) trait LittleEndian {
     fn u16_at(&self, offset: usize) -> Option<u16>;
     fn u32_at(&self, offset: usize) -> Option<u32>;
     fn u64_at(&self, offset: usize) -> Option<u64>;
     /// A 32-bit size, count or offset.
     fn size_at(&self, offset: usize) -> Option<usize> {
         self.u32_at(offset).map(|size| size as usize)
+    }
+    /// A number of `width` bytes, at most eight, for a format whose variants differ in width.
+    fn number_at(&self, offset: usize, width: usize) -> Option<u64> {
+        let mut number = [0; 8];
+        number[..width].copy_from_slice(self.span(offset, width)?);
+        Some(u64::from_le_bytes(number))
     }
     /// The `len` bytes at `offset`.
     fn span(&self, offset: usize, len: usize) -> Option<&[u8]>;
