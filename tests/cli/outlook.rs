@@ -1,11 +1,12 @@
-//! `.msg`, PST and `winmail.dat`, and the RTF inside them.
+//! `.msg`, PST and `winmail.dat`, the RTF inside them, and stored messages built to be costly.
 
 use std::fs;
 use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
 
-use crate::support::pack::carrying;
+use crate::support::pack::{carrying, emlx};
+use crate::support::pst::Pst;
 use crate::support::{Run, Scratch, cribble, data, fixture};
 
 const SUBJECT: u32 = 0x0037_001E;
@@ -160,6 +161,113 @@ fn a_cut_off_file_is_never_complete() {
             "{path}"
         );
     }
+}
+
+#[test]
+fn padding_after_a_tnef_is_no_attribute_and_padding_inside_hides_nothing() {
+    let whole = tnef(&[(SUBJECT, b"Late")]);
+    let (header, attributes) = whole.split_at(6);
+    let padded = [header, &vec![0; 11 * 300_000], attributes, b"\r\n\0"].concat();
+    let item = Scratch::scan_file("w", padded).item("w");
+    assert_eq!((&item["message"]["subject"], &item["complete"]), (&json!("Late"), &json!(true)));
+}
+
+#[test]
+fn rtf_that_unpacks_past_the_limit_is_reported() {
+    // Each reference copies 16 bytes, so the writer never stands on its source, which would end it.
+    let references = b"\xff".iter().chain(b"\x0d\x5e".iter().cycle().take(16));
+    let mut rtf = b"\0\0\0\0\0\0\0\0LZFu\0\0\0\0\0{\\pict  ".to_vec();
+    rtf.extend(references.cycle().take(17 * 300_000));
+    Scratch::scan_file("w", tnef(&[(COMPRESSED_RTF, &rtf)]))
+        .assert_unread("w", "limit on RTF size");
+}
+
+/// A `.msg` with these streams.
+fn msg(streams: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    for (path, content) in streams {
+        file.create_storage_all(path.rsplit_once('/').unwrap().0).unwrap();
+        file.create_stream(path).unwrap().write_all(content).unwrap();
+    }
+    file.into_inner().into_inner()
+}
+
+#[test]
+fn msg_streams_that_share_their_sectors_are_refused() {
+    let stream = |number, len| (format!("/__attach{number}/__substg1.0_37010102"), vec![7; len]);
+    let subject = ("/__substg1.0_0037001E".to_owned(), b"Two".to_vec());
+    let mut file = msg(&[subject, stream(0, 100_000), stream(1, 5_000)]);
+    // A directory entry ends with its first sector and its length.
+    let [large, small] = [100_000_u64, 5_000].map(|len| {
+        (120..file.len()).step_by(128).find(|&at| file[at..at + 8] == len.to_le_bytes()).unwrap()
+    });
+    file.copy_within(large - 4..large + 8, small - 4);
+    Scratch::scan_file("a.msg", file).assert_unread("a.msg", "streams are longer than the file");
+}
+
+#[test]
+fn attached_messages_that_quote_a_boundary_do_not_grow_at_each_level() {
+    let level = |depth| "/__attach0/__substg1.0_3701000D".repeat(depth);
+    let subject = |depth: usize| {
+        let text = format!("=_outlook_{}_mixed", depth.saturating_sub(1));
+        (level(depth) + "/__substg1.0_0037001E", text.into_bytes())
+    };
+    let mut streams: Vec<_> = (0..10).map(subject).collect();
+    streams.push((level(9) + "/__substg1.0_1000001E", vec![b'x'; 100_000]));
+    let file = msg(&streams);
+    let run = Scratch::scan_file("a.msg", &file);
+    assert_eq!((run.items().len(), &run.summary()["incomplete"]), (10, &json!(0)));
+    let converted = cribble::container::to_mime(cribble::identify::Kind::Msg, file.into(), None);
+    assert!(converted.unwrap().mime.len() < 110_000);
+}
+
+const MESSAGE_ID: usize = 0x20_0024;
+
+#[test]
+fn a_pst_index_higher_than_any_file_needs_is_damaged() {
+    let with_levels = |levels| {
+        let mut pst = Pst::new();
+        let data = pst.text(0x0037, "Found");
+        Scratch::scan_file("a.pst", pst.build(&[([MESSAGE_ID, data, 0], 0)], levels))
+    };
+    assert_eq!(with_levels(8).item("a.pst!1")["message"]["subject"], "Found");
+    with_levels(9).assert_unread("a.pst!1", "an index page is malformed");
+}
+
+#[test]
+fn pst_recipients_count_by_the_memory_that_they_take() {
+    let mut pst = Pst::new();
+    let rows = pst.block(&[0; 8000], false);
+    let rows = pst.repeated(rows, 100);
+    let rows = pst.subnodes(&[[0x3F, rows, 0]]);
+    // No columns, and rows of one byte in that subnode.
+    let table = pst.heap(&[b"\x7c\0\0\0\0\0\0\0\x01\0\0\0\0\0\x3f\0\0\0"]);
+    let message = [MESSAGE_ID, pst.text(0x0037, "Many"), pst.subnodes(&[[0x692, table, rows]])];
+    let run = Scratch::scan_file("a.pst", pst.build(&[(message, 0)], 0));
+    run.assert_unread("a.pst!1", "limit on message size");
+}
+
+#[test]
+fn a_pst_cannot_make_a_record_long() {
+    let mut pst = Pst::new();
+    let name = pst.text(0x3001, &"n".repeat(255));
+    let message = [MESSAGE_ID, pst.text(0x0037, "Lost"), pst.subnodes(&[[0x25, 0, 0]; 300])];
+    let loop_of_folders = [([0x22, name, 0], 0x42), ([0x42, name, 0], 0x22), (message, 0x22)];
+    let item = Scratch::scan_file("a.pst", pst.build(&loop_of_folders, 0)).item("a.pst!1");
+    assert_eq!(item["origin"]["folder"].as_str().unwrap().split('/').count(), 4);
+    assert_eq!(item["unread"].as_array().unwrap().len(), 1, "{item:#}");
+}
+
+#[test]
+fn an_emlx_stub_past_the_nesting_limit_is_reported() {
+    let with_depth = |depth| {
+        let level = |n| format!("Content-Type: multipart/mixed; boundary=b{n}\n\n--b{n}\n");
+        let levels: String = (0..depth).map(level).collect();
+        let text = format!("Subject: Deep\n{levels}X-Apple-Content-Length: 9\n\n");
+        Scratch::scan_file("1.emlx", emlx(&text))
+    };
+    with_depth(12).assert_unread("1.emlx", "outside the message");
+    with_depth(20).assert_unread("1.emlx", "limit on nesting depth");
 }
 
 #[test]

@@ -4,20 +4,21 @@
 //! `Attachments/N/PART/`, where PART is the part's number as IMAP counts.
 
 mod archived;
+mod part;
 
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
 use bytes::Bytes;
-use mailparse::{MailHeaderMap, ParsedMail};
 use memchr::memmem;
 
 pub(super) use self::archived::unpack_joined;
+use self::part::Part;
 use super::part::{copy_headers, write_base64_body};
 use super::{ContainerError, Converted, headers};
 use crate::blob::Blob;
-use crate::limits::{MESSAGE_SIZE, NESTING};
+use crate::limits::{LimitExceeded, MESSAGE_PARTS, MESSAGE_SIZE, NESTING};
 use crate::record::Unread;
 
 const STUB_HEADER: &str = "X-Apple-Content-Length";
@@ -33,12 +34,15 @@ pub(super) fn to_mime(bytes: &Bytes, path: Option<&Path>) -> Converted {
 
 fn convert(bytes: &Bytes, outside: &Outside) -> Converted {
     let (message, is_whole) = unwrap(bytes);
-    let mut joiner = Joiner { message, outside, copied: 0, out: Vec::new(), unread: Vec::new() };
+    let mut joiner =
+        Joiner { message, outside, parts: 0, copied: 0, out: Vec::new(), unread: Vec::new() };
     if !is_whole {
         joiner.unread.push(Unread::new("the end of the message", ContainerError::CutOff("emlx")));
     }
-    if memmem::find(message, STUB_HEADER.as_bytes()).is_some() {
-        joiner.message(message, "", 0);
+    if memmem::find(message, STUB_HEADER.as_bytes()).is_some()
+        && let Err(limit) = joiner.message(message, "", 0)
+    {
+        joiner.unread.push(Unread::new("attachments", limit));
     }
     let mime = match joiner.copied {
         0 => bytes.slice_ref(message),
@@ -102,49 +106,50 @@ fn is_finder_note(file_name: &str) -> bool {
 struct Joiner<'a> {
     message: &'a [u8],
     outside: &'a Outside<'a>,
+    parts: u64,
     copied: usize,
     out: Vec<u8>,
     unread: Vec<Unread>,
 }
 
 impl Joiner<'_> {
-    fn message(&mut self, raw: &[u8], prefix: &str, depth: u64) {
-        let parsed = NESTING.check(depth).map_err(ContainerError::from).and_then(|()| {
-            mailparse::parse_mail(raw).map_err(|error| ContainerError::damaged("emlx", error))
-        });
-        match parsed {
-            Ok(only) if only.subparts.is_empty() => self.part(&only, &format!("{prefix}1"), depth),
-            Ok(multipart) => self.subparts(&multipart, prefix, depth),
-            Err(error) => self.unread.push(Unread::new("attachments", error)),
+    fn message(&mut self, raw: &[u8], prefix: &str, depth: u64) -> Result<(), LimitExceeded> {
+        let root = Part::new(raw, false)?;
+        // A message that is not a multipart is its own first part.
+        match root.subparts().next() {
+            Some(_) => self.subparts(&root, prefix, depth),
+            None => self.part(&root, &format!("{prefix}1"), depth),
         }
     }
 
-    fn subparts(&mut self, multipart: &ParsedMail, prefix: &str, depth: u64) {
-        for (index, part) in multipart.subparts.iter().enumerate() {
-            self.part(part, &format!("{prefix}{}", index + 1), depth);
-        }
+    fn subparts(&mut self, parent: &Part, prefix: &str, depth: u64) -> Result<(), LimitExceeded> {
+        parent
+            .subparts()
+            .zip(1..)
+            .try_for_each(|(part, index)| self.part(&part?, &format!("{prefix}{index}"), depth))
     }
 
-    fn part(&mut self, part: &ParsedMail, number: &str, depth: u64) {
-        let raw = part.raw_bytes;
-        let body = headers::body_extent(raw).map_or(&[][..], |(start, _)| &raw[start..]);
-        let declared = part.headers.get_first_value(STUB_HEADER);
-        if declared.is_some_and(|len| len.trim() != "0") && body.trim_ascii().is_empty() {
-            if let Err(error) = self.fill(raw, number) {
-                let name = part.get_content_disposition().params.remove("filename");
+    fn part(&mut self, part: &Part, number: &str, depth: u64) -> Result<(), LimitExceeded> {
+        self.parts += 1;
+        MESSAGE_PARTS.check(self.parts)?;
+        // Each level searches its whole body again.
+        NESTING.check(depth)?;
+        if part.is_stub() {
+            if let Err(error) = self.fill(part.raw, number) {
                 let why = match error.kind() {
                     io::ErrorKind::NotFound => {
                         "Apple Mail keeps it outside the message, and it is not there".to_owned()
                     }
                     _ => error.to_string(),
                 };
-                self.unread
-                    .push(Unread::new(name.unwrap_or_else(|| format!("part {number}")), why));
+                let name = part.file_name().unwrap_or_else(|| format!("part {number}"));
+                self.unread.push(Unread::new(name, why));
             }
-        } else if part.ctype.mimetype == "message/rfc822" {
-            self.message(body, &format!("{number}."), depth + 1);
+            Ok(())
+        } else if part.is_message() {
+            self.message(part.body, &format!("{number}."), depth + 1)
         } else {
-            self.subparts(part, &format!("{number}."), depth);
+            self.subparts(part, &format!("{number}."), depth + 1)
         }
     }
 

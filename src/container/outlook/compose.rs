@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimePrinter;
 use memchr::memmem;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use sha2::{Digest, Sha256};
 
 use super::item::{Attachment, Item, Properties, Tag, encoding_of, value_type};
 use super::{rtf, rtf_compression};
@@ -36,15 +37,18 @@ const BY_REFERENCE: [u64; 4] = [2, 3, 4, 7];
 
 impl Item {
     pub(super) fn into_mime(self) -> Converted {
-        self.compose(0)
+        self.compose(0, &mut 0)
     }
 
-    fn compose(self, depth: usize) -> Converted {
+    fn compose(mut self, depth: usize, rtf_bytes: &mut u64) -> Converted {
+        let attached = self.attachments.iter_mut().map(|attachment| attachment.message.take());
+        let attached: Vec<_> =
+            attached.map(|message| Some(message?.compose(depth + 1, rtf_bytes))).collect();
         let mut writer = Writer {
             out: Vec::with_capacity(8 << 10),
             ansi: self.properties.ansi_encoding(),
-            boundary: format!("=_outlook_{depth}_"),
-            depth,
+            boundary: boundary(depth, &attached),
+            rtf_bytes,
             unread: self.unread,
         };
         let arrived_as_html = writer.headers(&self.properties, &self.recipients);
@@ -58,8 +62,8 @@ impl Item {
                 let delimiter = writer.open_multipart("mixed");
                 writer.out.extend(delimiter.bytes());
                 writer.body(&self.properties, arrived_as_html);
-                for attachment in self.attachments {
-                    writer.attachment(attachment, &delimiter);
+                for (attachment, message) in self.attachments.iter().zip(attached) {
+                    writer.attachment(&attachment.properties, message, &delimiter);
                 }
                 writer.close_multipart(&delimiter);
             }
@@ -68,16 +72,29 @@ impl Item {
     }
 }
 
-struct Writer {
+/// A start for a message's boundaries that none of its attached messages holds. Encoding those
+/// instead would make them grow by a third at every level.
+fn boundary(depth: usize, attached: &[Option<Converted>]) -> String {
+    let plain = format!("=_outlook_{depth}_");
+    let messages = || attached.iter().flatten().map(|message| &message.mime);
+    if messages().all(|mime| memmem::find(mime, plain.as_bytes()).is_none()) {
+        return plain;
+    }
+    let digest = messages().fold(Sha256::new(), Digest::chain_update).finalize();
+    format!("=_{}_", hex::encode(&digest[..16]))
+}
+
+struct Writer<'a> {
     out: Vec<u8>,
     ansi: &'static Encoding,
     /// How every boundary of this message starts.
     boundary: String,
-    depth: usize,
+    /// The RTF unpacked so far, over all levels.
+    rtf_bytes: &'a mut u64,
     unread: Vec<Unread>,
 }
 
-impl Writer {
+impl Writer<'_> {
     /// Writes the headers, and says whether they show that the body was HTML alone.
     fn headers(&mut self, message: &Properties, recipients: &[Properties]) -> bool {
         let transport = message.text(Tag::TransportHeaders, self.ansi).unwrap_or_default();
@@ -165,7 +182,7 @@ impl Writer {
             _ => message.text(Tag::Html, self.ansi).map(|html| (html.into(), UTF_8)),
         };
         if let Some(compressed) = message.bytes(Tag::CompressedRtf).filter(|_| html.is_none()) {
-            let (source, damage) = rtf_compression::decompress(compressed);
+            let (source, damage) = rtf_compression::decompress(compressed, self.rtf_bytes);
             self.unread.extend(damage.map(|error| Unread::new("body", error)));
             match rtf::convert(&source) {
                 rtf::Body::Html(text) => html = Some((Bytes::from(text), UTF_8)),
@@ -202,7 +219,7 @@ impl Writer {
         }
     }
 
-    fn attachment(&mut self, Attachment { properties, message }: Attachment, delimiter: &str) {
+    fn attachment(&mut self, properties: &Properties, message: Option<Converted>, delimiter: &str) {
         let text = |tag| properties.text(tag, self.ansi);
         let name =
             [Tag::AttachName, Tag::AttachShortName, Tag::DisplayName].into_iter().find_map(text);
@@ -227,8 +244,7 @@ impl Writer {
         if let Some(id) = content_id {
             write_header(&mut self.out, "Content-ID", &format!("<{id}>"));
         }
-        if let Some(message) = message {
-            let inner = message.compose(self.depth + 1);
+        if let Some(inner) = message {
             self.unread.extend(inner.unread);
             write_header(&mut self.out, "Content-Type", "message/rfc822");
             self.literal_body(&inner.mime);

@@ -157,7 +157,12 @@ impl Item {
     pub(super) fn attach(&mut self, attachment: Result<Attachment, ContainerError>) {
         match attachment {
             Ok(attachment) => self.attachments.push(attachment),
-            Err(error) => self.unread.push(Unread::new("an attachment", error)),
+            Err(error) => {
+                let lost = Unread::new("an attachment", error);
+                if self.unread.last() != Some(&lost) {
+                    self.unread.push(lost);
+                }
+            }
         }
     }
 }

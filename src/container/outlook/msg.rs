@@ -6,7 +6,7 @@ use super::compound::{CompoundFile, Entry};
 use super::item::{Attachment, Item, Properties, Tag, value_type};
 use crate::blob::Blob;
 use crate::container::{ContainerError, Converted};
-use crate::limits::{MESSAGE_SIZE, NESTING};
+use crate::limits::NESTING;
 use crate::little_endian::LittleEndian;
 
 /// Holds every property of fixed size, after a header.
@@ -31,7 +31,7 @@ pub fn is_document(blob: &Blob) -> bool {
 
 pub fn to_mime(bytes: &Bytes, extent: Extent) -> Result<Converted, ContainerError> {
     let (file, members) = open(bytes)?;
-    Ok(Reader { file, extent, bytes_read: 0 }.message(members, 0)?.into_mime())
+    Ok(Reader { file, extent, bytes_left: bytes.len() }.message(members, 0)?.into_mime())
 }
 
 fn open(bytes: &Bytes) -> Result<(CompoundFile, Vec<Entry>), ContainerError> {
@@ -53,8 +53,8 @@ fn value_tag(stream: &Entry) -> Option<(Tag, u64)> {
 struct Reader {
     file: CompoundFile,
     extent: Extent,
-    /// Streams can share sectors, so the size of the file does not bound their sum.
-    bytes_read: u64,
+    /// Honest streams share no sectors, so together they are no longer than the file.
+    bytes_left: usize,
 }
 
 impl Reader {
@@ -123,8 +123,8 @@ impl Reader {
     }
 
     fn content(&mut self, stream: &Entry) -> Result<Bytes, ContainerError> {
-        self.bytes_read += stream.len as u64;
-        MESSAGE_SIZE.check(self.bytes_read)?;
+        let shared = || ContainerError::damaged("msg", "its streams are longer than the file");
+        self.bytes_left = self.bytes_left.checked_sub(stream.len).ok_or_else(shared)?;
         self.file.content(stream)
     }
 }

@@ -36,7 +36,9 @@ pub fn to_mime(mut bytes: Bytes) -> Result<Converted, ContainerError> {
     let mut item = Item::default();
     let mut damage = None;
     // Gateways leave a line end or padding after the last attribute.
-    while !input.0.iter().all(|byte| matches!(byte, b'\r' | b'\n' | b' ' | 0)) {
+    let is_padding = |byte: &&u8| matches!(byte, b'\r' | b'\n' | b' ' | 0);
+    let padding = input.0.iter().rev().take_while(is_padding).count();
+    while input.0.len() > padding {
         let Some((id, value)) = input.attribute() else {
             damage = Some(ContainerError::CutOff("TNEF"));
             break;
@@ -44,7 +46,7 @@ pub fn to_mime(mut bytes: Bytes) -> Result<Converted, ContainerError> {
         if apply(&mut item, id, value).is_none() {
             damage = Some(ContainerError::damaged("TNEF", "a list of properties is malformed"));
         }
-        ARCHIVE_ENTRIES.check(item.attachments.len() as u64)?;
+        ARCHIVE_ENTRIES.check(item.attachments.len().max(item.recipients.len()) as u64)?;
     }
     item.unread.extend(damage.map(|error| Unread::new("part of the message", error)));
     Ok(item.into_mime())
@@ -59,6 +61,7 @@ fn apply(item: &mut Item, id: u64, value: Bytes) -> Option<()> {
         attribute::RECIPIENTS => {
             let mut table = Input(value);
             for _ in 0..table.number(4)? {
+                ARCHIVE_ENTRIES.check(item.recipients.len() as u64).ok()?;
                 let mut recipient = Properties::default();
                 table.properties(&mut recipient)?;
                 item.recipients

@@ -4,6 +4,7 @@ pub mod apk;
 #[cfg(unix)]
 pub mod browser;
 pub mod pack;
+pub mod pst;
 pub mod records;
 
 use std::path::{Path, PathBuf};

@@ -79,3 +79,16 @@ impl Cipher {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From an encoder whose PST libpst reads. The key's low byte carries after the 16th byte.
+    #[test]
+    fn the_cyclic_cipher_is_keyed_by_the_block_id() {
+        let mut block = hex::decode("25e7dc1312e3dd3fd0f02a9ccf518958e2766d8c3c8a").unwrap();
+        Cipher::from_method(2).unwrap().decode(&mut block, 0x0034_5ec4);
+        assert_eq!(block, b"Minutes of the meeting");
+    }
+}

@@ -12,6 +12,8 @@ use crate::limits::MESSAGE_SIZE;
 
 const PAGE_BYTES: u64 = 512;
 const CACHED_PAGES: usize = 8192;
+/// Enough for billions of blocks, each of which is looked up through all levels.
+const HIGHEST_LEVEL: u8 = 8;
 const BLOCK_ALIGNMENT: u64 = 64;
 /// Set in the id of a block that lists other blocks. Such a block is not obscured.
 const INTERNAL: u64 = 2;
@@ -151,7 +153,7 @@ impl Database {
         self.read_for_item = 0;
     }
 
-    /// Counts bytes that are about to be read or copied.
+    /// Counts bytes that are about to be read, copied or set aside.
     pub(super) fn charge(&mut self, len: usize) -> Result<()> {
         self.read_for_item += len as u64;
         self.read_in_all += len as u64;
@@ -249,7 +251,7 @@ impl Database {
         let Layout { page_entries_end: end, trailer_bytes, .. } = *self.layout;
         let bytes = self.checked(offset, PAGE_BYTES, PAGE_BYTES as usize - trailer_bytes)?;
         let (count, entry_bytes) = (usize::from(bytes[end]), usize::from(bytes[end + 2]));
-        if entry_bytes == 0 || count * entry_bytes > end {
+        if entry_bytes == 0 || count * entry_bytes > end || bytes[end + 3] > HIGHEST_LEVEL {
             return Err(damaged("an index page is malformed"));
         }
         let entries = bytes.slice(..count * entry_bytes);

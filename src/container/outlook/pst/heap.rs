@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::database::{Database, Node};
-use super::{Result, damaged, number, type_of};
+use super::{OBJECT_BYTES, Result, damaged, number, type_of};
 use crate::container::outlook::item::{Properties, Tag, value_type};
 
 const PROPERTY_BYTES: usize = 8;
@@ -47,7 +47,7 @@ impl Heap {
     fn pieces(&self, database: &mut Database, id: u64) -> Result<Vec<Bytes>> {
         if type_of(id as u32) == 0 {
             let value = self.allocation(id)?;
-            database.charge(value.len() + PROPERTY_BYTES)?;
+            database.charge(value.len() + size_of::<Bytes>())?;
             Ok(vec![value])
         } else {
             database.data(self.subnode(id)?)
@@ -95,7 +95,7 @@ impl Heap {
         // A row never straddles two blocks.
         for block in self.pieces(database, number(&header, 14, 4)?)? {
             for row in block.chunks_exact(row_bytes as usize) {
-                database.charge(header.len())?;
+                database.charge(header.len() + OBJECT_BYTES)?;
                 let mut properties = Properties::default();
                 for column in columns.chunks_exact(COLUMN_BYTES) {
                     let Some((tag, kind)) = Tag::with_type(number(column, 0, 4)?) else { continue };

@@ -27,7 +27,11 @@ const ATTACHMENT: u32 = 0x05;
 const RECIPIENT_TABLE: u64 = 0x692;
 /// The value of `PidTagAttachMethod` for an attached message.
 const EMBEDDED_MESSAGE: u64 = 5;
+/// What a recipient or an attachment is charged, since it takes memory however little it stores.
+const OBJECT_BYTES: usize = 1024;
 const DEEPEST_FOLDER: usize = 64;
+/// Every message repeats its folder's path, so a longer one loses its outer folders.
+const LONGEST_PATH: usize = 1024;
 /// Classes of item that were never mail. An unknown class is read as mail.
 const NOT_MAIL: [&str; 9] = [
     "ipm.abchperson.",
@@ -92,6 +96,7 @@ fn message(database: &mut Database, node: Node, depth: u64) -> Result<Item> {
         item.recipients = Heap::read(database, table)?.rows(database)?;
     }
     for &node in heap.subnodes.iter().filter(|node| type_of(node.id) == ATTACHMENT) {
+        database.charge(OBJECT_BYTES)?;
         match attachment(database, node, depth) {
             Err(limit @ ContainerError::Limit(_)) => return Err(limit),
             attachment => item.attach(attachment),
@@ -132,12 +137,16 @@ impl Folders {
     }
 
     fn path(&self, mut id: u32) -> Option<String> {
-        let mut names = Vec::new();
+        let (mut names, mut len) = (Vec::new(), 0);
         for _ in 0..DEEPEST_FOLDER {
             // The root is its own parent.
             let Some((parent, name)) = self.0.get(&id).filter(|folder| folder.0 != id) else {
                 break;
             };
+            len += name.as_ref().map_or(0, String::len);
+            if len > LONGEST_PATH {
+                break;
+            }
             names.extend(name.as_deref());
             id = *parent;
         }
