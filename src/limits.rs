@@ -59,18 +59,24 @@ pub const DIRECTORY_SIZE: Limit = Limit { name: "ZIP directory size", most: 128 
 pub const APP_CODE_SIZE: Limit = Limit { name: "code size", most: 512 * MIB };
 /// DEX files in one app.
 pub const DEX_FILES: Limit = Limit { name: "DEX files", most: 256 };
+/// Strings in all DEX files of one app. A full file has about 100,000.
+pub const DEX_STRINGS: Limit = Limit { name: "DEX strings", most: 10_000_000 };
 /// The names of all platform methods that an app's DEX files refer to.
 pub const API_REFERENCES: Limit = Limit { name: "API references", most: 64 * MIB };
 /// A manifest, or the other XML files that are read from one APK.
 pub const XML_SIZE: Limit = Limit { name: "binary XML size", most: 32 * MIB };
 /// Elements in the manifests of one app. Android's own manifest has about a thousand.
 pub const XML_ELEMENTS: Limit = Limit { name: "binary XML elements", most: 50_000 };
+/// The names and values that are kept from a manifest, in which one string can be used many times.
+pub const MANIFEST_TEXT: Limit = Limit { name: "manifest text", most: 32 * MIB };
 /// The settings files that an app's services and receivers name, or the abilities in them.
 pub const COMPONENT_SETTINGS: Limit = Limit { name: "component settings", most: 1024 };
 /// One `resources.arsc`.
 pub const RESOURCES_SIZE: Limit = Limit { name: "resource table size", most: 256 * MIB };
 /// An APK's signing block, or its v1 signature files.
 pub const SIGNATURE_SIZE: Limit = Limit { name: "signature size", most: 64 * MIB };
+/// How many times larger than an app its code, resource table or signatures are, beyond 32 MiB.
+pub const ENTRY_EXPANSION: Limit = Limit { name: "expansion of an app's entries", most: 100 };
 /// APK and DEX files that one app carries as data.
 pub const CARRIED_FILES: Limit = Limit { name: "carried files", most: 256 };
 /// Plain archives, one inside another, that are searched for them.

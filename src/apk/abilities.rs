@@ -33,14 +33,16 @@ pub(super) fn abilities(
         unread.push(Unread::new("component settings", limit));
         return abilities;
     }
+    let mut elements_seen = 0;
     for part in parts {
         let mut allowance = part.allowance(limits::XML_SIZE);
         let paths = ids.iter().filter_map(|&id| part.resources().resolve(id)?.into_text());
         for path in paths.collect::<BTreeSet<_>>() {
             let Some(entry) = part.archive.find(&path) else { continue };
             let file = part.archive.extract(entry, &mut allowance);
+            let outcome = file.and_then(|file| read(&file, &mut elements_seen, &mut abilities));
             // Android cannot use a damaged file either, so only a limit hides anything.
-            if let Err(ApkError::Limit(limit)) = file.and_then(|file| read(&file, &mut abilities)) {
+            if let Err(ApkError::Limit(limit)) = outcome {
                 unread.push(Unread::new(part.path(&path), limit));
             }
         }
@@ -48,9 +50,13 @@ pub(super) fn abilities(
     abilities
 }
 
-fn read(file: &Bytes, abilities: &mut BTreeSet<String>) -> Result<(), ApkError> {
+fn read(
+    file: &Bytes,
+    elements_seen: &mut u64,
+    abilities: &mut BTreeSet<String>,
+) -> Result<(), ApkError> {
     let mut in_policies = false;
-    for element in Document::new(file, &mut 0)?.elements().flatten() {
+    for element in Document::new(file, elements_seen)?.elements().flatten() {
         limits::COMPONENT_SETTINGS.check(abilities.len() as u64)?;
         match (element.depth, element.name.as_str()) {
             (0, "accessibility-service") => abilities.extend(accessibility(&element)),

@@ -98,15 +98,13 @@ pub fn read_dex(blob: &Blob) -> Result<ApkFacts, ApkError> {
 impl ApkFacts {
     fn add(&mut self, part: Part, allowance: &mut Allowance, search: &mut Search) {
         audit::archive(&part.archive, &mut self.anomalies);
-        let resolve = |id| part.resources().resolve(id);
-        let (manifest, unread) =
-            part.manifest(&resolve, &mut self.manifest_elements, &mut self.anomalies);
+        let (manifest, unread) = part.manifest(&mut self.manifest_elements, &mut self.anomalies);
         if self.parts.is_empty() {
             self.manifest = manifest
         } else {
             self.manifest.absorb(manifest)
         }
-        self.unread.extend(unread.into_iter().chain(part.oversized_resources()));
+        self.unread.extend(unread.into_iter().chain(part.oversized()));
         self.unread.extend(part.load_code(&mut self.code, allowance, &mut self.anomalies));
         search.run(&part.archive, &part.path(""), part.dex_entries());
         for (name, limit) in

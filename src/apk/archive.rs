@@ -12,7 +12,7 @@ use rawzip::{ErrorKind, ZipLocator};
 
 use super::ApkError;
 use crate::blob::Blob;
-use crate::limits::{self, Limit};
+use crate::limits::{self, Limit, LimitExceeded};
 use crate::little_endian::LittleEndian;
 
 pub(super) const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
@@ -24,6 +24,8 @@ const LOCAL_HEADER_BYTES: u64 = 30;
 const RECORD_BUFFER_BYTES: usize = 3 << 16;
 /// The most that one byte of deflate data can stand for.
 const DEFLATE_RATIO: u64 = 1032;
+/// Up to this much may be unpacked from however few bytes.
+const FREE_EXPANSION_BYTES: u64 = 32 << 20;
 /// Once this much has been unpacked, further children go to unnamed temporary files.
 const RESIDENT_CHILD_BYTES: u64 = 32 << 20;
 /// Children up to this size stay in memory even so, since open files are few.
@@ -82,6 +84,14 @@ impl Allowance {
     /// What the entries read so far unpack to.
     pub fn unpacked(&self) -> u64 {
         self.unpacked
+    }
+
+    /// Whether this entry may be unpacked in memory.
+    pub fn check(&self, entry: &Entry) -> Result<(), LimitExceeded> {
+        let unpacked = self.unpacked.saturating_add(entry.size);
+        self.limit.check(unpacked)?;
+        let beyond_free = unpacked.saturating_sub(FREE_EXPANSION_BYTES);
+        limits::ENTRY_EXPANSION.check(beyond_free / self.admitted.max(1))
     }
 
     fn charge(&mut self, entry: &Entry) -> Result<(), ApkError> {
@@ -210,10 +220,16 @@ impl Archive {
 
     /// An entry's content, in memory.
     pub fn extract(&self, entry: &Entry, allowance: &mut Allowance) -> Result<Bytes, ApkError> {
+        Ok(self.content(entry, allowance)?.bytes()?)
+    }
+
+    /// An entry's content, which is in memory only if it had to be unpacked.
+    pub fn content(&self, entry: &Entry, allowance: &mut Allowance) -> Result<Blob, ApkError> {
         let stored = self.stored(entry)?;
+        allowance.check(entry)?;
         allowance.charge(entry)?;
         if entry.method != DEFLATED {
-            return Ok(stored.bytes()?);
+            return Ok(stored);
         }
         // Deflate adds a few bytes per block at worst; whatever lies beyond that is padding.
         let input = stored.head(entry.size.saturating_mul(2).saturating_add(1 << 10))?;

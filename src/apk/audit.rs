@@ -3,7 +3,7 @@
 use super::anomaly::{Anomalies, Refusal, Tampering};
 use super::archive::{Archive, DEFLATED, Entry, STORED, starts_as_zip};
 use super::code::is_dex;
-use super::{MANIFEST_ENTRY, RESOURCES_ENTRY};
+use super::{FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::little_endian::LittleEndian;
 
 const DATA_DESCRIPTOR_FLAG: u16 = 1 << 3;
@@ -27,7 +27,7 @@ pub(super) fn archive(archive: &Archive, anomalies: &mut Anomalies) {
     if let Some(entry) = archive.entries.iter().find(is_invalid) {
         anomalies.refused(Refusal::EntryName, || entry.name.escape_ascii().to_string());
     }
-    for file in [MANIFEST_ENTRY, RESOURCES_ENTRY, "classes.dex"] {
+    for file in [MANIFEST_ENTRY, RESOURCES_ENTRY, FIRST_DEX_ENTRY] {
         if let Some(entry) = archive.under(format!("{file}/").as_bytes()).next()
             && archive.find(file).is_some()
         {
@@ -38,6 +38,9 @@ pub(super) fn archive(archive: &Archive, anomalies: &mut Anomalies) {
 
 /// Android checks only that lead bytes have their continuation bytes, so surrogates pass.
 fn has_utf8_shape(name: &[u8]) -> bool {
+    if name.is_ascii() {
+        return true;
+    }
     let mut bytes = name.iter();
     while let Some(lead) = bytes.next() {
         let continues = match lead.leading_ones() {

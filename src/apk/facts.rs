@@ -65,6 +65,7 @@ pub(super) struct Derived {
     /// By [`Scope`].
     usage: [OnceLock<Usage>; 5],
     icon_remover: OnceLock<Option<String>>,
+    working_components: OnceLock<Vec<String>>,
     resource_strings: OnceLock<foldhash::HashSet<String>>,
 }
 
@@ -95,6 +96,13 @@ impl ApkFacts {
             let icon = icons.next().filter(|_| icons.next().is_none())?;
             self.code.icon_remover(&icon.name, icon.class())
         })
+    }
+
+    /// Declaring a component costs nothing, so only those with code behind them tell an app's size.
+    fn working_components(&self) -> &[String] {
+        self.derived
+            .working_components
+            .get_or_init(|| self.code.working(self.manifest.component_classes().into_iter()))
     }
 
     fn resource_strings(&self) -> impl Iterator<Item = String> {
@@ -183,6 +191,11 @@ const FACTS: &[Fact<ApkFact>] = &[
     listed("component", "Names of all components", |app, visit| {
         app.component_names(visit, |_| true)
     }),
+    listed(
+        "working_component",
+        "Classes of components that are in the code and call more than constructors",
+        |app, visit| each(visit, app.working_components()),
+    ),
     listed("activity", "Names of activities", |app, visit| {
         app.component_names(visit, |component| component.kind == ComponentKind::Activity);
     }),

@@ -22,6 +22,7 @@ mod code;
 mod error;
 mod facts;
 mod manifest;
+mod mutf8;
 mod packers;
 mod part;
 mod resources;
@@ -35,5 +36,9 @@ pub use facts::ApkFact;
 pub use manifest::{Component, ComponentKind, Manifest, SdkLevel};
 pub use role::{ZipRole, zip_role};
 
+/// How the descriptors of the platform's classes start.
+pub(crate) const API_PREFIXES: [&str; 3] = ["Landroid/", "Ljava/", "Ljavax/"];
+
+const FIRST_DEX_ENTRY: &str = "classes.dex";
 const MANIFEST_ENTRY: &str = "AndroidManifest.xml";
 const RESOURCES_ENTRY: &str = "resources.arsc";

@@ -1,7 +1,7 @@
 //! Recognises apps whose real code is not in their DEX files.
 
 use super::code::Code;
-use super::manifest::{ComponentKind, Manifest};
+use super::manifest::Manifest;
 use super::part::Part;
 
 /// A commercial packer's traces.
@@ -61,11 +61,11 @@ pub(super) fn packer(manifest: &Manifest, parts: &[Part]) -> Option<(&'static st
 
 /// Says so if most declared components are in no DEX file. A few stale ones are common.
 pub(super) fn absent_code(manifest: &Manifest, code: &Code) -> Option<String> {
-    let classes = || manifest.components.iter().filter(|c| c.kind != ComponentKind::ActivityAlias);
+    let classes = manifest.component_classes();
     // Android itself supplies classes such as android.app.NativeActivity.
     let is_absent = |class: &str| !class.starts_with("android.app.") && !code.defines(class);
-    let absent = classes().filter(|component| is_absent(&component.name)).count();
-    let declared = classes().count();
+    let absent = classes.iter().filter(|class| is_absent(class)).count();
+    let declared = classes.len();
     (!manifest.is_codeless && absent * 2 > declared)
         .then(|| format!("{absent} of {declared} declared components are in no DEX file"))
 }

@@ -6,9 +6,9 @@ use super::anomaly::Anomalies;
 use super::archive::{Allowance, Archive, Entry};
 use super::code::{Code, Dex};
 use super::manifest::{self, Manifest};
-use super::resources::{Document, Table, Value};
+use super::resources::{Document, Table};
 use super::signing::Signatures;
-use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY, audit};
+use super::{ApkError, FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY, audit};
 use crate::blob::Blob;
 use crate::limits::{self, Limit};
 use crate::record::Unread;
@@ -45,27 +45,28 @@ impl Part {
         if self.name.is_empty() { entry.into() } else { format!("{}/{entry}", self.name) }
     }
 
-    /// The resource table, unpacked on first use. A missing or broken one costs only its values.
+    /// The resource table, opened on first use. A missing or broken one costs only its values.
     pub fn resources(&self) -> &Table {
         self.resources.get_or_init(|| {
             let mut allowance = self.allowance(limits::RESOURCES_SIZE);
             let entry = self.archive.find(RESOURCES_ENTRY);
-            let file = entry.and_then(|entry| self.archive.extract(entry, &mut allowance).ok());
+            let file = entry.and_then(|entry| self.archive.content(entry, &mut allowance).ok());
             file.map(|file| Table::new(&file)).unwrap_or_default()
         })
     }
 
-    /// Android reads a resource table of any size, so one past the limit hides what it holds.
-    pub fn oversized_resources(&self) -> Option<Unread> {
-        let size = self.archive.find(RESOURCES_ENTRY)?.size;
-        let limit = share(limits::RESOURCES_SIZE, self.sharers).check(size).err()?;
-        Some(Unread::new(self.path(RESOURCES_ENTRY), limit))
+    /// Android reads resources and signatures of any size, so those past a limit hide what they hold.
+    pub fn oversized(&self) -> impl Iterator<Item = Unread> {
+        let check = |table| self.allowance(limits::RESOURCES_SIZE).check(table).err();
+        let resources = self.archive.find(RESOURCES_ENTRY).and_then(check);
+        [(RESOURCES_ENTRY, resources), ("signatures", self.signatures.passed_limit)]
+            .into_iter()
+            .filter_map(|(what, limit)| Some(Unread::new(self.path(what), limit?)))
     }
 
     /// As much of the manifest as can be read, and what stopped the reading.
     pub fn manifest(
         &self,
-        resolve: &dyn Fn(u32) -> Option<Value>,
         elements_seen: &mut u64,
         anomalies: &mut Anomalies,
     ) -> (Manifest, Option<Unread>) {
@@ -78,8 +79,10 @@ impl Part {
         let mut read = || {
             let file = self.archive.extract(entry, &mut self.allowance(limits::XML_SIZE))?;
             let document = Document::new(&file, elements_seen)?;
-            let mut reader = manifest::Reader::new(resolve, anomalies);
-            let outcome = reader.read(&document);
+            let resolve = |id| self.resources().resolve(id);
+            let mut reader = manifest::Reader::new(&resolve, anomalies);
+            let outcome =
+                reader.read(document.elements(), share(limits::MANIFEST_TEXT, self.sharers));
             manifest = reader.manifest;
             outcome?;
             // Only a manifest that Android can read was tampered with; any other is damaged.
@@ -94,7 +97,7 @@ impl Part {
     /// The entries that Android loads as code: `classes.dex`, `classes2.dex` and on to the first gap.
     pub fn dex_entries(&self) -> impl Iterator<Item = &Entry> {
         (1..).map_while(|number| match number {
-            1 => self.archive.find("classes.dex"),
+            1 => self.archive.find(FIRST_DEX_ENTRY),
             _ => self.archive.find(format!("classes{number}.dex")),
         })
     }

@@ -1,7 +1,7 @@
 //! What a ZIP archive is to Android, told from its directory alone.
 
-use super::MANIFEST_ENTRY;
 use super::archive::{Archive, Entry};
+use super::{FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::blob::Blob;
 use crate::identify::{self, Kind};
 
@@ -10,7 +10,7 @@ const BUNDLE_INDEXES: [&str; 5] =
     ["manifest.json", "info.json", "toc.pb", "meta.sai_v1.json", "meta.sai_v2.json"];
 /// Names that stand near the start of an APK.
 const APP_NAMES: [&str; 4] =
-    [MANIFEST_ENTRY, "classes.dex", "resources.arsc", "META-INF/com/android/"];
+    [MANIFEST_ENTRY, FIRST_DEX_ENTRY, RESOURCES_ENTRY, "META-INF/com/android/"];
 const HEAD_BYTES: u64 = 64 << 10;
 
 /// What a ZIP archive is to Android.
@@ -41,7 +41,7 @@ pub fn zip_role(blob: &Blob) -> ZipRole {
 
 pub(super) fn role(archive: &Archive) -> ZipRole {
     let has = |name: &str| archive.find(name).is_some();
-    if is_installable(archive) || has("classes.dex") {
+    if is_installable(archive) || has(FIRST_DEX_ENTRY) {
         ZipRole::App
     } else if has("base/manifest/AndroidManifest.xml") {
         ZipRole::AndroidAppBundle
@@ -70,7 +70,7 @@ fn may_hold_mail(entry: &Entry) -> bool {
 /// A library archive (AAR) has a manifest too, but as text and beside Java classes.
 pub(super) fn is_installable(archive: &Archive) -> bool {
     let has = |name: &str| archive.find(name).is_some();
-    has(MANIFEST_ENTRY) && (has("classes.dex") || !has("classes.jar"))
+    has(MANIFEST_ENTRY) && (has(FIRST_DEX_ENTRY) || !has("classes.jar"))
 }
 
 pub(super) fn apk_entries(archive: &Archive) -> impl Iterator<Item = &Entry> {

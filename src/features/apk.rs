@@ -5,9 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::apk::ApkFacts;
-
-const PLATFORM: [&str; 3] = ["Landroid/", "Ljava/", "Ljavax/"];
+use crate::apk::{API_PREFIXES, ApkFacts};
 
 /// Libraries that apps bundle under `android/`. They date an app's build tools and say nothing else.
 const BUNDLED: [&str; 3] = ["Landroid/support/", "Landroid/arch/", "Landroid/databinding/"];
@@ -115,7 +113,7 @@ impl AppFeature {
 
     fn platform_api(method: String) -> Option<Self> {
         let under = |prefixes: [&str; 3]| prefixes.iter().any(|prefix| method.starts_with(prefix));
-        (under(PLATFORM) && !under(BUNDLED)).then_some(Self::Api(method))
+        (under(API_PREFIXES) && !under(BUNDLED)).then_some(Self::Api(method))
     }
 
     /// Which of `features` an app has, by position.

@@ -3,8 +3,6 @@
 //! Nothing but the header is trusted to be well formed: packers leave junk in the rest.
 //! Layout: <https://source.android.com/docs/core/runtime/dex-format>.
 
-use std::borrow::Cow;
-
 use bytes::Bytes;
 
 use crate::apk::ApkError;
@@ -21,30 +19,6 @@ const MOST_IDS: usize = 1 << 16;
 /// Whether these bytes start with a DEX magic number, of any version.
 pub(in crate::apk) fn is_dex(head: &[u8]) -> bool {
     matches!(head, [b'd', b'e', b'x', b'\n', b'0', b'0'..=b'9', b'0'..=b'9', 0, ..])
-}
-
-/// Decodes UTF-8 as Java writes it, with NUL as two bytes and each surrogate on its own.
-pub(in crate::apk) fn decode_mutf8(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut units = Vec::with_capacity(bytes.len());
-    let mut rest = bytes;
-    while let Some(chunk) = rest.utf8_chunks().next() {
-        units.extend(chunk.valid().encode_utf16());
-        rest = &rest[chunk.valid().len()..];
-        let (unit, len) = match *rest {
-            [] => break,
-            [0xc0, 0x80, ..] => (0, 2),
-            [0xed, high @ 0xa0..=0xbf, low @ 0x80..=0xbf, ..] => {
-                (0xd000 | u16::from(high & 0x3f) << 6 | u16::from(low & 0x3f), 3)
-            }
-            _ => (0xfffd, chunk.invalid().len()),
-        };
-        units.push(unit);
-        rest = &rest[len..];
-    }
-    String::from_utf16_lossy(&units).into()
 }
 
 /// Takes an unsigned LEB128 number off the front of `bytes`.
@@ -222,8 +196,17 @@ impl Dex {
         self.method_items().get(usize::from(id)).map(Method::from)
     }
 
-    pub(super) fn classes(&self) -> impl Iterator<Item = Class> {
+    pub(super) fn is_constructor(&self, method: Method) -> bool {
+        self.name(method.name).starts_with(b"<")
+    }
+
+    pub(super) fn classes(&self) -> impl ExactSizeIterator<Item = Class> {
         self.classes.as_chunks().0.iter().map(Class::from)
+    }
+
+    /// One of [`Dex::classes`], by its position.
+    pub(super) fn class(&self, position: u16) -> Class {
+        Class::from(&self.classes.as_chunks().0[usize::from(position)])
     }
 
     // The searches below rely on the order of the tables, which Android's verifier enforces.

@@ -1,26 +1,28 @@
 //! An app's Dalvik code: what it refers to, and which part of it makes a call.
 
 mod bytecode;
+mod classes;
 mod dex;
 mod icon;
 mod libraries;
 mod usage;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use bytes::Bytes;
 use foldhash::HashMap;
 
-pub(super) use dex::{Dex, decode_mutf8, is_dex};
+pub(super) use dex::{Dex, is_dex};
 pub(super) use libraries::Ownership;
 pub(super) use usage::Usage;
 
+use self::bytecode::{Use, Walker};
+use self::classes::Classes;
+use self::dex::{Class, Method};
+use super::{API_PREFIXES, mutf8};
 use crate::limits::{self, LimitExceeded};
 
-const API_PREFIXES: [&[u8]; 3] = [b"Landroid/", b"Ljava/", b"Ljavax/"];
-
-/// A class and the number of the file that defines it.
-type Definition = (usize, dex::Class);
+/// Entries of method tables, each as the number of a file and an id in it.
+type MethodIds = Arc<[(u16, u16)]>;
 
 /// All DEX files of an app and its splits, in the order that Android searches them.
 #[derive(Debug, Default)]
@@ -28,19 +30,23 @@ pub(super) struct Code {
     files: Vec<Dex>,
     /// The length of all API references as text.
     api_bytes: u64,
-    definitions: OnceLock<HashMap<Bytes, Definition>>,
+    classes: OnceLock<Classes>,
+    /// Rules ask for the same reference many times, and for each part of the code.
+    methods_by_reference: Mutex<HashMap<String, MethodIds>>,
 }
 
 impl Code {
     pub fn add(&mut self, files: Vec<Dex>) -> Result<(), LimitExceeded> {
         limits::DEX_FILES.check((self.files.len() + files.len()) as u64)?;
+        let tables = Dex::with_own_strings(&self.files).chain(Dex::with_own_strings(&files));
+        limits::DEX_STRINGS.check(tables.map(|dex| u64::from(dex.string_count())).sum())?;
         let lengths =
             files.iter().flat_map(api_methods).map(|(owner, name)| owner.len() + name.len());
         let api_bytes = self.api_bytes + lengths.sum::<usize>() as u64;
         limits::API_REFERENCES.check(api_bytes)?;
         self.api_bytes = api_bytes;
         self.files.extend(files);
-        self.definitions.take();
+        (self.classes, self.methods_by_reference) = Default::default();
         Ok(())
     }
 
@@ -100,19 +106,63 @@ impl Code {
         self.definition(descriptor(class).as_bytes()).is_some()
     }
 
-    fn definition(&self, descriptor: &[u8]) -> Option<Definition> {
-        let index = || {
-            let mut definitions = HashMap::default();
-            definitions.reserve(self.files.iter().map(|dex| dex.classes().count()).sum());
-            for (file, dex) in self.files.iter().enumerate() {
-                for class in dex.classes() {
-                    let name = dex.data.slice_ref(dex.descriptor(class.type_id));
-                    definitions.entry(name).or_insert((file, class));
+    /// Those of these classes, named as in a manifest, that call anything but a constructor.
+    /// Code that several of them share counts for the first.
+    pub fn working<'a>(&self, classes: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let mut walkers: Vec<_> = self.files.iter().map(Walker::new).collect();
+        let works = |name: &&str| {
+            let Some((file, class)) = self.definition(descriptor(name).as_bytes()) else {
+                return false;
+            };
+            let (dex, mut works) = (&self.files[file], false);
+            walkers[file].class(class, &mut |used| {
+                if let (Use::Call(id), false) = (used, works) {
+                    works = dex.method(id).is_some_and(|method| !dex.is_constructor(method));
                 }
-            }
-            definitions
+            });
+            works
         };
-        self.definitions.get_or_init(index).get(descriptor).copied()
+        classes.filter(works).map(String::from).collect()
+    }
+
+    fn classes(&self) -> &Classes {
+        self.classes.get_or_init(|| Classes::new(&self.files))
+    }
+
+    fn definition(&self, descriptor: &[u8]) -> Option<(usize, Class)> {
+        self.classes().find(&self.files, descriptor)
+    }
+
+    /// The owner that a method reference names, then the classes from which it may inherit the method.
+    fn owners<'a>(&'a self, dex: &'a Dex, method: Method) -> impl Iterator<Item = &'a [u8]> {
+        let owner = dex.descriptor(method.owner);
+        let inherits = !dex.is_constructor(method);
+        let ancestors = inherits.then(|| self.classes().ancestors(&self.files, owner));
+        std::iter::once(owner).chain(ancestors.into_iter().flatten())
+    }
+
+    /// The methods that stand for this `Lclass;->method`, directly or through a subclass.
+    fn methods_for(&self, reference: &str) -> MethodIds {
+        let mut known = self.methods_by_reference.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(reference.into()).or_insert_with(|| self.search_methods(reference)).clone()
+    }
+
+    fn search_methods(&self, reference: &str) -> MethodIds {
+        let Some((owner, name)) = reference.split_once("->") else { return Arc::default() };
+        let mut found = Vec::new();
+        for (dex, file) in self.files.iter().zip(0..) {
+            let Some(name) = dex.find_string(name.as_bytes()) else { continue };
+            // Overloads stand together, and share the answer.
+            let mut last = (u32::MAX, false);
+            for (id, method) in dex.methods().enumerate().filter(|(_, method)| method.name == name)
+            {
+                if last.0 != method.owner {
+                    last = (method.owner, self.owners(dex, method).any(|o| o == owner.as_bytes()));
+                }
+                found.extend(last.1.then_some((file, id as u16)));
+            }
+        }
+        found.into()
     }
 }
 
@@ -122,7 +172,7 @@ fn api_methods(dex: &Dex) -> impl Iterator<Item = (&[u8], &[u8])> {
     dex.methods().filter_map(move |method| {
         if last.0 != method.owner {
             let owner = dex.descriptor(method.owner);
-            let is_api = API_PREFIXES.iter().any(|prefix| owner.starts_with(prefix));
+            let is_api = API_PREFIXES.iter().any(|prefix| owner.starts_with(prefix.as_bytes()));
             last = (method.owner, is_api.then_some(owner));
         }
         Some((last.1?, dex.name(method.name)))
@@ -130,7 +180,7 @@ fn api_methods(dex: &Dex) -> impl Iterator<Item = (&[u8], &[u8])> {
 }
 
 fn reference(owner: &[u8], name: &[u8]) -> String {
-    [&decode_mutf8(owner), "->", &decode_mutf8(name)].concat()
+    [&mutf8::decode(owner), "->", &mutf8::decode(name)].concat()
 }
 
 /// From `com.example.Main` to `Lcom/example/Main;`.
@@ -141,5 +191,5 @@ fn descriptor(class: &str) -> String {
 /// From `Lcom/example/Main;` to `com.example.Main`.
 fn class_name(descriptor: &[u8]) -> String {
     let name = descriptor.strip_prefix(b"L").and_then(|name| name.strip_suffix(b";"));
-    decode_mutf8(name.unwrap_or(descriptor)).replace('/', ".")
+    mutf8::decode(name.unwrap_or(descriptor)).replace('/', ".")
 }

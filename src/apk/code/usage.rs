@@ -5,37 +5,12 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::bytecode::{Use, Walker};
-use super::dex::{Dex, Method};
+use super::dex::Dex;
 use super::libraries::{Ownership, TELLING_CALLS};
 use super::{Code, class_name, descriptor, reference};
 
 /// How many calls away from a component a class still counts as working for it.
 const REACH: usize = 2;
-/// No honest hierarchy is deeper, and a hostile one may be a loop.
-const MOST_ANCESTORS: usize = 16;
-
-/// Platform classes through which apps commonly reach an inherited method, each with its parent.
-const PLATFORM_PARENTS: &[(&str, &str)] = &[
-    ("Landroid/accessibilityservice/AccessibilityService;", "Landroid/app/Service;"),
-    ("Landroid/app/Activity;", "Landroid/content/ContextWrapper;"),
-    ("Landroid/app/Application;", "Landroid/content/ContextWrapper;"),
-    ("Landroid/app/IntentService;", "Landroid/app/Service;"),
-    ("Landroid/app/Service;", "Landroid/content/ContextWrapper;"),
-    ("Landroid/app/admin/DeviceAdminReceiver;", "Landroid/content/BroadcastReceiver;"),
-    ("Landroid/content/ContextWrapper;", "Landroid/content/Context;"),
-    ("Landroid/nfc/cardemulation/HostApduService;", "Landroid/app/Service;"),
-    ("Landroid/service/notification/NotificationListenerService;", "Landroid/app/Service;"),
-    ("Landroid/view/ViewGroup;", "Landroid/view/View;"),
-    ("Landroid/view/WindowManager;", "Landroid/view/ViewManager;"),
-    (
-        "Landroid/view/accessibility/AccessibilityEvent;",
-        "Landroid/view/accessibility/AccessibilityRecord;",
-    ),
-    ("Landroid/webkit/WebView;", "Landroid/view/ViewGroup;"),
-    ("Ldalvik/system/DexClassLoader;", "Ljava/lang/ClassLoader;"),
-    ("Ljavax/net/ssl/HttpsURLConnection;", "Ljava/net/HttpURLConnection;"),
-    ("Ljava/net/HttpURLConnection;", "Ljava/net/URLConnection;"),
-];
 
 /// Within one DEX file, the first class seen to use each method and each string.
 #[derive(Debug, Default)]
@@ -135,24 +110,13 @@ impl Usage {
 
     /// A class that calls this `Lclass;->method`, directly or through a subclass.
     pub fn caller(&self, code: &Code, reference: &str) -> Option<String> {
-        let (owner, name) = reference.split_once("->")?;
         let is_telling = TELLING_CALLS.contains(&reference);
-        code.files.iter().enumerate().find_map(|(file, dex)| {
-            // A file is walked only once its tables show that the call may be there.
-            let name = dex.find_string(name.as_bytes())?;
-            let named = dex.methods().zip(0..=u16::MAX).filter(|(method, _)| method.name == name);
-            let mut last = (u32::MAX, false);
-            let mut fitting = named.filter(|&(method, _)| {
-                if last.0 != method.owner {
-                    last = (method.owner, owners(code, dex, method).any(|o| o == owner.as_bytes()));
-                }
-                last.1
-            });
-            let user = fitting.find_map(|(_, id)| {
-                let own = self.chosen(code, file).of_method.get(&id);
-                own.or_else(|| is_telling.then(|| self.others(code, file)?.of_method.get(&id))?)
-            })?;
-            Some(class_name(dex.descriptor(*user)))
+        // A file is walked only once its tables show that the call may be there.
+        code.methods_for(reference).iter().find_map(|&(file, id)| {
+            let file = usize::from(file);
+            let own = self.chosen(code, file).of_method.get(&id);
+            let other = || is_telling.then(|| self.others(code, file)?.of_method.get(&id))?;
+            Some(class_name(code.files[file].descriptor(*own.or_else(other)?)))
         })
     }
 
@@ -163,7 +127,7 @@ impl Usage {
             for (method, _) in
                 dex.methods().zip(0..=u16::MAX).filter(|(_, id)| called.contains_key(id))
             {
-                for owner in owners(code, dex, method) {
+                for owner in code.owners(dex, method) {
                     visit(reference(owner, dex.name(method.name)).as_bytes());
                 }
             }
@@ -192,18 +156,4 @@ impl Usage {
             Some(class_name(dex.descriptor(*self.chosen(code, file).of_string.get(&index)?)))
         })
     }
-}
-
-/// The owner that a method reference names, then the classes from which it may inherit the method.
-fn owners<'a>(code: &'a Code, dex: &'a Dex, method: Method) -> impl Iterator<Item = &'a [u8]> {
-    let is_constructor = dex.name(method.name).starts_with(b"<");
-    let parent = move |class: &&'a [u8]| match code.definition(class) {
-        Some((file, class)) => Some(code.files[file].descriptor(class.superclass)),
-        None => {
-            let known = PLATFORM_PARENTS.iter().find(|(child, _)| child.as_bytes() == *class);
-            known.map(|(_, parent)| parent.as_bytes())
-        }
-    };
-    let inherits = move |class: &&'a [u8]| if is_constructor { None } else { parent(class) };
-    std::iter::successors(Some(dex.descriptor(method.owner)), inherits).take(MOST_ANCESTORS)
 }

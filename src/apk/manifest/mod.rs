@@ -2,6 +2,8 @@
 
 mod reader;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 pub(super) use reader::{Reader, literal_name};
@@ -136,6 +138,12 @@ impl Component {
 }
 
 impl Manifest {
+    /// The class of each component, however often it is declared. An alias has none of its own.
+    pub(super) fn component_classes(&self) -> BTreeSet<&str> {
+        let components = self.components.iter().filter(|c| c.kind != ComponentKind::ActivityAlias);
+        components.map(|component| component.name.as_str()).collect()
+    }
+
     /// Adds what a split declares.
     pub(super) fn absorb(&mut self, split: Self) {
         self.permissions.extend(split.permissions);

@@ -1,9 +1,12 @@
 //! From binary XML to a [`Manifest`], after Android's `ParsingPackageUtils`.
 
+use std::cell::Cell;
+
 use super::{Component, ComponentKind, Manifest, SdkLevel};
 use crate::apk::ApkError;
 use crate::apk::anomaly::{Anomalies, Tampering};
-use crate::apk::resources::{Document, Element, Value};
+use crate::apk::resources::{Element, Value};
+use crate::limits::Limit;
 
 /// Resource ids of `android:` attributes.
 mod attribute {
@@ -39,18 +42,26 @@ pub(in crate::apk) struct Reader<'a> {
     resolve: &'a dyn Fn(u32) -> Option<Value>,
     anomalies: &'a mut Anomalies,
     has_application: bool,
+    /// The length of all text that was taken from the elements.
+    text_bytes: Cell<u64>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(resolve: &'a dyn Fn(u32) -> Option<Value>, anomalies: &'a mut Anomalies) -> Self {
-        Self { manifest: Manifest::default(), resolve, anomalies, has_application: false }
+        let (manifest, text_bytes) = Default::default();
+        Self { manifest, resolve, anomalies, has_application: false, text_bytes }
     }
 
-    /// Reads a document. After an error, `manifest` holds what came before it.
-    pub fn read(&mut self, document: &Document) -> Result<(), ApkError> {
+    /// Reads a document's elements. After an error, `manifest` holds what came before it.
+    pub fn read<'e>(
+        &mut self,
+        elements: impl Iterator<Item = Result<Element<'e>, ApkError>>,
+        text_limit: Limit,
+    ) -> Result<(), ApkError> {
         let mut scopes = Vec::new();
-        for element in document.elements() {
+        for element in elements {
             let element = element?;
+            text_limit.check(self.text_bytes.get())?;
             if element.depth <= scopes.len() {
                 scopes.truncate(element.depth);
                 scopes.extend(self.element(scopes.last().copied(), &element));
@@ -80,17 +91,17 @@ impl<'a> Reader<'a> {
             (
                 Some(Scope::Manifest),
                 "uses-permission" | "uses-permission-sdk-23" | "uses-permission-sdk-m",
-            ) => self.manifest.permissions.extend(literal_name(element)),
+            ) => self.manifest.permissions.extend(self.counted(literal_name(element))),
             (Some(Scope::Manifest), "uses-feature") => {
-                self.manifest.features.extend(literal_name(element));
+                self.manifest.features.extend(self.counted(literal_name(element)));
             }
             (Some(Scope::Manifest), "queries") => return Some(Scope::Queries),
             (Some(Scope::Queries), "package") => {
-                self.manifest.queried_packages.extend(literal_name(element));
+                self.manifest.queried_packages.extend(self.counted(literal_name(element)));
             }
             (Some(Scope::Manifest), "application") => return self.application(element),
             (Some(Scope::Application), "meta-data") => {
-                self.manifest.meta_data.extend(literal_name(element));
+                self.manifest.meta_data.extend(self.counted(literal_name(element)));
             }
             (Some(Scope::Application), tag) => return self.component(tag, element),
             (Some(scope @ (Scope::Component | Scope::Filter)), _) => {
@@ -134,29 +145,36 @@ impl<'a> Reader<'a> {
 
     fn within_component(&mut self, parent: Scope, element: &Element) -> Option<Scope> {
         let priority = self.number(element, attribute::PRIORITY).unwrap_or(0).cast_signed();
+        let name = self.counted(match parent {
+            // The package parser looks these up by the attribute's name, unlike all others.
+            Scope::Filter => element.android_text("name").or_else(|| literal_name(element)),
+            _ => literal_name(element),
+        });
         let component = self.manifest.components.last_mut()?;
-        // The package parser looks these two up by the attribute's name, unlike all others.
-        let filter_name = || element.android_text("name").or_else(|| literal_name(element));
         match (parent, element.name.as_str()) {
             (Scope::Component, "intent-filter") => {
                 component.priority = component.priority.max(priority);
                 return Some(Scope::Filter);
             }
             (Scope::Component, "meta-data") => {
-                self.manifest.meta_data.extend(literal_name(element));
+                self.manifest.meta_data.extend(name);
                 if let Some(Value::Reference(id)) = element.value(attribute::RESOURCE) {
                     component.settings.push(id);
                 }
             }
             (Scope::Filter, "action") => {
-                let action = filter_name().filter(|name| !name.is_empty())?;
+                let action = name.filter(|name| !name.is_empty())?;
                 self.manifest.actions.push(action.clone());
                 component.actions.push(action);
             }
-            (Scope::Filter, "category") => component.categories.extend(filter_name()),
+            (Scope::Filter, "category") => component.categories.extend(name),
             _ => {}
         }
         None
+    }
+
+    fn counted(&self, text: Option<String>) -> Option<String> {
+        text.inspect(|text| self.text_bytes.update(|bytes| bytes + text.len() as u64))
     }
 
     fn resolved(&self, element: &Element, id: u32) -> Option<Value> {
@@ -167,7 +185,7 @@ impl<'a> Reader<'a> {
     }
 
     fn text(&self, element: &Element, id: u32) -> Option<String> {
-        self.resolved(element, id)?.into_text()
+        self.counted(self.resolved(element, id)?.into_text())
     }
 
     fn number(&self, element: &Element, id: u32) -> Option<u32> {
@@ -184,13 +202,13 @@ impl<'a> Reader<'a> {
     }
 
     fn class(&self, element: &Element, id: u32) -> Option<String> {
-        let name = self.text(element, id).filter(|name| !name.is_empty())?;
+        let name = self.resolved(element, id)?.into_text().filter(|name| !name.is_empty())?;
         let package = self.manifest.package.as_deref().unwrap_or_default();
-        Some(match name.find('.') {
+        self.counted(Some(match name.find('.') {
             Some(0) => format!("{package}{name}"),
             Some(_) => name,
             None => format!("{package}.{name}"),
-        })
+        }))
     }
 }
 

@@ -25,10 +25,10 @@ pub(super) enum Value {
 }
 
 impl Value {
-    fn decode(kind: u8, data: u32, strings: &pool::Pool) -> Option<Self> {
+    fn decode(kind: u8, data: u32, strings: Option<&pool::Pool>) -> Option<Self> {
         match kind {
             0x01 | 0x07 => Some(Self::Reference(data)),
-            0x03 => strings.get(data).map(Self::Text),
+            0x03 => strings?.get(data).map(Self::Text),
             0x10..=0x1f => Some(Self::Number(data)),
             _ => None,
         }
@@ -51,7 +51,23 @@ impl Value {
     }
 }
 
-/// A header followed by a body, with the size of each declared in the header.
+/// The start of every chunk.
+#[derive(Debug, Clone, Copy)]
+struct ChunkHeader {
+    kind: u16,
+    header_size: usize,
+    size: usize,
+}
+
+impl ChunkHeader {
+    fn new(bytes: &[u8]) -> Option<Self> {
+        let (header_size, size) = (usize::from(bytes.u16_at(2)?), bytes.size_at(4)?);
+        let fits = (CHUNK_HEADER_BYTES..=size).contains(&header_size);
+        fits.then_some(Self { kind: bytes.u16_at(0)?, header_size, size })
+    }
+}
+
+/// A header followed by a body, in memory.
 #[derive(Debug, Clone, Copy)]
 struct Chunk<'a> {
     kind: u16,
@@ -63,9 +79,8 @@ struct Chunk<'a> {
 impl<'a> Chunk<'a> {
     /// The chunk at the start of `bytes`.
     fn first(bytes: &'a [u8]) -> Option<Self> {
-        let (header_size, size) = (usize::from(bytes.u16_at(2)?), bytes.size_at(4)?);
-        let fits = (CHUNK_HEADER_BYTES..=size).contains(&header_size);
-        fits.then_some(Self { kind: bytes.u16_at(0)?, header_size, bytes: bytes.get(..size)? })
+        let ChunkHeader { kind, header_size, size } = ChunkHeader::new(bytes)?;
+        Some(Self { kind, header_size, bytes: bytes.get(..size)? })
     }
 
     fn body(self) -> &'a [u8] {

@@ -1,33 +1,42 @@
 //! String pools. Strings are decoded one at a time, so a broken one costs only itself.
 
-use bytes::Bytes;
+use std::ops::Range;
 
-use super::Chunk;
+use super::ChunkHeader;
+use crate::apk::mutf8;
+use crate::blob::Blob;
 use crate::little_endian::LittleEndian;
 
 const UTF8_FLAG: u32 = 0x100;
 /// Longer strings are cut. Android itself refuses names in a manifest beyond this length.
 const MOST_UNITS: usize = 1024;
+const HEADER_BYTES: u64 = 28;
+/// The most that the lengths before a string take.
+const LENGTH_BYTES: usize = 4;
 
-#[derive(Debug, Default)]
+/// A pool that is read in place, since a few strings are wanted from megabytes of them.
+#[derive(Debug)]
 pub(super) struct Pool {
-    offsets: Bytes,
-    text: Bytes,
+    chunk: Blob,
+    offsets: Range<u64>,
+    text_start: u64,
     is_utf8: bool,
     /// The declared count runs the offsets into the text.
     pub is_overstated: bool,
 }
 
 impl Pool {
-    /// Reads a pool whose chunk lies within `file`.
-    pub fn new(file: &Bytes, chunk: Chunk) -> Option<Self> {
-        let (count, text_start) = (chunk.bytes.size_at(8)?, chunk.bytes.size_at(20)?);
-        let table_bytes = count.saturating_mul(4);
+    pub fn new(chunk: Blob) -> Option<Self> {
+        let header = chunk.head(HEADER_BYTES).ok()?;
+        let start = ChunkHeader::new(&header)?.header_size as u64;
+        let end = start + u64::from(header.u32_at(8)?) * 4;
+        let text_start = header.number_at(20, 4).filter(|&start| start <= chunk.len())?;
         Some(Self {
-            offsets: file.slice_ref(&chunk.body()[..table_bytes.min(chunk.body().len())]),
-            text: file.slice_ref(chunk.bytes.get(text_start..)?),
-            is_utf8: chunk.bytes.u32_at(16)? & UTF8_FLAG != 0,
-            is_overstated: count > 0 && chunk.header_size.saturating_add(table_bytes) > text_start,
+            offsets: start..end.min(chunk.len()),
+            text_start,
+            is_utf8: header.u32_at(16)? & UTF8_FLAG != 0,
+            is_overstated: end > start && end > text_start,
+            chunk,
         })
     }
 
@@ -41,37 +50,51 @@ impl Pool {
     }
 
     fn decode(&self, index: u32, most_units: usize) -> Option<String> {
-        let offset = self.offsets.size_at((index as usize).checked_mul(4)?)?;
-        if self.is_utf8 {
-            utf8(self.text.get(offset..)?, most_units)
-        } else {
-            utf16(self.text.get(offset & !1..)?, most_units)
-        }
+        let at = self.offsets.start + u64::from(index) * 4;
+        let offset = self.chunk.read(at, 4).ok().filter(|_| at + 4 <= self.offsets.end)?;
+        let start = self.string_start(&offset)?;
+        let room = self.chunk.len().checked_sub(start)?;
+        let head = self.chunk.read(start, room.min((LENGTH_BYTES + most_units * 2) as u64)).ok()?;
+        self.string(&head, room as usize, most_units)
     }
 
     /// Every string, stopping once offsets that repeat have yielded more text than the pool holds.
     pub fn strings(&self) -> impl Iterator<Item = String> {
+        let chunk = self.chunk.bytes().unwrap_or_default();
         // One UTF-16 unit or one invalid byte decodes to at most three bytes.
-        let mut left = self.text.len() * 3 + self.offsets.len();
-        let strings = (0..(self.offsets.len() / 4) as u32).filter_map(|index| self.get(index));
+        let mut left = chunk.len() * 3;
+        let strings = self.offsets.clone().step_by(4).filter_map(move |at| {
+            let rest = chunk.get(self.string_start(chunk.span(at as usize, 4)?)? as usize..)?;
+            self.string(rest, rest.len(), MOST_UNITS)
+        });
         strings.map_while(move |string| {
             left = left.checked_sub(string.len())?;
             Some(string)
         })
     }
+
+    fn string_start(&self, offset: &[u8]) -> Option<u64> {
+        let offset = u64::from(offset.u32_at(0)?);
+        Some(self.text_start + if self.is_utf8 { offset } else { offset & !1 })
+    }
+
+    /// The string that `head` starts with, which has `room` bytes to the end of the pool.
+    fn string(&self, head: &[u8], room: usize, most_units: usize) -> Option<String> {
+        if self.is_utf8 { utf8(head, room, most_units) } else { utf16(head, room, most_units) }
+    }
 }
 
-fn utf16(bytes: &[u8], most_units: usize) -> Option<String> {
-    let (len, start) = match usize::from(bytes.u16_at(0)?) {
-        high @ 0x8000.. => ((high & 0x7fff) << 16 | usize::from(bytes.u16_at(2)?), 4),
+fn utf16(head: &[u8], room: usize, most_units: usize) -> Option<String> {
+    let (len, start) = match usize::from(head.u16_at(0)?) {
+        high @ 0x8000.. => ((high & 0x7fff) << 16 | usize::from(head.u16_at(2)?), 4),
         len => (len, 2),
     };
-    let (units, _) = bytes.span(start, len.checked_mul(2)?)?.as_chunks();
-    let units = units.iter().take(most_units).map(|&unit| u16::from_le_bytes(unit));
+    let text = head.span(start, len.min(most_units) * 2).filter(|_| len <= (room - start) / 2)?;
+    let units = text.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit));
     Some(char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
 }
 
-fn utf8(bytes: &[u8], most_units: usize) -> Option<String> {
+fn utf8(head: &[u8], room: usize, most_units: usize) -> Option<String> {
     fn length(bytes: &[u8]) -> Option<(usize, &[u8])> {
         match bytes {
             [high @ 0x80..=0xff, low, rest @ ..] => {
@@ -81,10 +104,11 @@ fn utf8(bytes: &[u8], most_units: usize) -> Option<String> {
             [] => None,
         }
     }
-    let (_utf16_units, rest) = length(bytes)?;
+    let (_utf16_units, rest) = length(head)?;
     let (len, text) = length(rest)?;
     // Lengths wrap at 0x8000. No terminator here means a longer string, which is cut anyway.
-    let len = if *text.get(len)? == 0 { len } else { len + 0x8000 };
-    let text = text.get(..len)?;
-    Some(crate::apk::code::decode_mutf8(&text[..len.min(most_units)]).into_owned())
+    let len = if len >= most_units || *text.get(len)? == 0 { len } else { len + 0x8000 };
+    let fits = head.len() - text.len() + len < room;
+    let text = text.get(..len.min(most_units)).filter(|_| fits)?;
+    Some(mutf8::decode(text).into_owned())
 }

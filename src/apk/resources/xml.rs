@@ -36,7 +36,7 @@ impl<'a> Document<'a> {
         let (mut strings, mut ids) = (None, &[][..]);
         for chunk in root.children().take_while(|chunk| !NODE_KINDS.contains(&chunk.kind)) {
             match chunk.kind {
-                STRING_POOL => strings = Pool::new(file, chunk),
+                STRING_POOL => strings = Pool::new(file.slice_ref(chunk.bytes).into()),
                 RESOURCE_MAP => ids = chunk.body(),
                 _ => {}
             }
@@ -135,7 +135,7 @@ impl<'a> Element<'a> {
     }
 
     fn typed(&self, attribute: &[u8]) -> Option<Value> {
-        Value::decode(attribute[15], attribute.u32_at(16)?, &self.document.strings)
+        Value::decode(attribute[15], attribute.u32_at(16)?, Some(&self.document.strings))
     }
 
     /// The `android:` attribute with this resource id, whatever its name and namespace say.

@@ -11,7 +11,7 @@ use super::certificate::Certificate;
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::archive::Archive;
 use crate::blob::Blob;
-use crate::limits::Limit;
+use crate::limits::{Limit, LimitExceeded};
 use crate::little_endian::LittleEndian;
 
 const MAGIC: &[u8] = b"APK Sig Block 42";
@@ -29,12 +29,21 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn find(archive: &Archive, limit: Limit) -> Option<Self> {
+    pub fn find(archive: &Archive, limit: Limit) -> Result<Option<Self>, LimitExceeded> {
+        let Some((offset, size)) = Self::locate(archive) else { return Ok(None) };
+        limit.check(size)?;
+        Ok(Self::read(archive, offset, size))
+    }
+
+    /// Where the block starts, and the size that its footer gives.
+    fn locate(archive: &Archive) -> Option<(u64, u64)> {
         let end = archive.directory_offset;
         let footer = archive.blob.read(end.checked_sub(FOOTER_BYTES)?, FOOTER_BYTES).ok()?;
         let size = footer.u64_at(0).filter(|_| footer.ends_with(MAGIC))?;
-        limit.check(size).ok()?;
-        let offset = end.checked_sub(size + 8)?;
+        Some((end.checked_sub(size)?.checked_sub(8)?, size))
+    }
+
+    fn read(archive: &Archive, offset: u64, size: u64) -> Option<Self> {
         let block = archive.blob.read(offset, (size + 8).checked_sub(FOOTER_BYTES)?).ok()?;
         let mut pairs = block.get(8..).filter(|_| block.u64_at(0) == Some(size))?;
         let mut schemes = BTreeMap::new();

@@ -113,3 +113,52 @@ fn rsa_verify(
         (Hash::Sha512, _) => key.pkcs1v15_verify_prehash::<sha2::Sha512>(digest, signature),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use base64::Engine;
+    use base64::prelude::BASE64_STANDARD;
+
+    use super::*;
+
+    // OpenSSL signed `signed data` with throwaway keys. PSS salts are as long as the digest.
+    const RSA_KEY: &str = "\
+        MIG/MA0GCSqGSIb3DQEBAQUAA4GtADCBqQKBoQCpbI+KVoUiojOVq4tCy6gcPKXLdLx7qq1kaAe2nZhAcl/wu6F+\
+        WO8ZROlYx6crCf6gOKjFo0D+wrBoS4CyKc/fFQG1xaOwvL1GMjetZYY1OqQYPU0gxeHD1rnQUUFJl64M58gruPfu\
+        Y3xcJBsmHs3+m/KXjZf3FCR6eDzNB4dpT7oUQ/td4eE9/ZdOP61nF6URXtnT0Qi+OuoQw32+ewVzAgMBAAE=";
+    const PSS_SHA256: &str = "\
+        oUdLp6IWKOYpTbPkKxsXy6KEIMkSt9nP3y/Hv7H95EqS8tMbW0tYYTUb5OgPer7eeUIDbjJH+tRlI6KyEXzvFrxE\
+        feIK2io4mXU/U7maZ6N+V2Turl8yFbz34XrAwZSmGXAMVU2LNg+bTJfL65gvnq0VdpT0yOB+2OeO6UVUtqP99Qhz\
+        KGat0SZne7CAh1VH0VHGQDm/CroYXSUM1LyVYA==";
+    const PSS_SHA512: &str = "\
+        LUtffLnOL4htrLZ49mo7rHDOtyO0JNtgaaFM571eA3AO7I7AbcwLbDD+6E6m9xy9OuhGE3oMBKhLMaUkYmWC3pby\
+        9nrJuTtVIMofwhfqyH4WZj1whw54aemFOZGJUcXfYu7yURcpWBvFX+ubxMjPBQ8ftM/87zbuQrGWgaW/x3yJVB1X\
+        zKLhNx4AfmlPWxtbpKeNuvuEIx3fM/4MWC3v8g==";
+    const P384_KEY: &str = "\
+        MHYwEAYHKoZIzj0CAQYFK4EEACIDYgAEs/uYDvVp5+iFQfSD/JehD1TIYIhGL2HBe7xelISVx/ctNS1olpwD+48t\
+        4nBr8eZoaWYUJ9O9IKQcdsAnDcLqZCptI1UROhuKLFOYWDE68zUOiVMg6hPkMtzpU0VhSc1q";
+    const P384_SHA512: &str = "\
+        MGYCMQCq3Eito7NLHGeQ/YtdKAxIq+rtAdlZf8r0E5mYZu++N7dufjnAkttMrwcwEzcb9/ICMQDSvJbODPrHC107\
+        GF8WzbhHsfkpHR2rHL+jmRxHfX7MhzUwxy3ECWJwxD2FdIxnOx4=";
+
+    fn holds(key: &str, algorithm: (Hash, Padding), message: &[u8], signature: &str) -> bool {
+        let [key, signature] = [key, signature].map(|text| BASE64_STANDARD.decode(text).unwrap());
+        is_signed(&key, algorithm, &[message], &signature)
+    }
+
+    #[test]
+    fn pss_holds_only_for_its_message_and_padding() {
+        for (hash, signature) in [(Hash::Sha256, PSS_SHA256), (Hash::Sha512, PSS_SHA512)] {
+            assert!(holds(RSA_KEY, (hash, Padding::Pss), b"signed data", signature));
+            assert!(!holds(RSA_KEY, (hash, Padding::Pss), b"signed date", signature));
+            assert!(!holds(RSA_KEY, (hash, Padding::Pkcs1), b"signed data", signature));
+        }
+    }
+
+    #[test]
+    fn p384_holds_only_for_its_message() {
+        let algorithm = (Hash::Sha512, Padding::Pkcs1);
+        assert!(holds(P384_KEY, algorithm, b"signed data", P384_SHA512));
+        assert!(!holds(P384_KEY, algorithm, b"signed date", P384_SHA512));
+    }
+}

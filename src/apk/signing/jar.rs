@@ -9,11 +9,14 @@ use foldhash::HashMap;
 use super::asn1::{CONTEXT_0, INTEGER, Value};
 use super::certificate::{Certificate, name_text};
 use super::crypto::{Hash, Padding, is_signed};
+use crate::apk::ApkError;
 use crate::apk::archive::{Archive, Entry};
-use crate::limits::{self, Limit};
+use crate::limits::{self, Limit, LimitExceeded};
 
 const MESSAGE_DIGEST_OID: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x04";
 const SET_TAG: &[u8] = &[0x31];
+/// Decoding a name is slow, so only so many of one serial number are compared as text.
+const MOST_DECODED_ISSUERS: usize = 16;
 /// Strongest first, which is the order in which Android looks.
 const DIGEST_NAMES: [(&str, Hash); 4] = [
     ("SHA-512", Hash::Sha512),
@@ -30,16 +33,22 @@ pub(super) struct SignatureFile {
 }
 
 impl SignatureFile {
-    pub fn find_all(archive: &Archive, limit: Limit) -> Vec<Self> {
+    /// The files that can be read, and the limit that kept any other out.
+    pub fn find_all(archive: &Archive, limit: Limit) -> (Vec<Self>, Option<LimitExceeded>) {
+        let mut passed_limit = None;
         let mut allowance = archive.allowance(limit);
         let files = archive.under(b"META-INF/").filter_map(|entry| {
             let stem = [".RSA", ".DSA", ".EC"]
                 .iter()
                 .find_map(|end| entry.name.strip_suffix(end.as_bytes()))?;
             let listing_name = archive.find([stem, b".SF"].concat())?.name.to_vec();
-            Some(Self { pkcs7: archive.extract(entry, &mut allowance).ok()?, listing_name })
+            let pkcs7 = archive.extract(entry, &mut allowance);
+            if let Err(ApkError::Limit(limit)) = pkcs7 {
+                passed_limit = Some(limit);
+            }
+            Some(Self { pkcs7: pkcs7.ok()?, listing_name })
         });
-        files.take(super::MOST_SIGNERS).collect()
+        (files.take(super::MOST_SIGNERS).collect(), passed_limit)
     }
 
     /// The certificate that the first `SignerInfo` names, which need not be the first in the file.
@@ -55,12 +64,16 @@ impl SignatureFile {
         // The same name can be written with different string types.
         let issuer_text = name_text(issuer);
         let certificates = signed_data.children().find(|value| value.tag == CONTEXT_0)?.children();
-        let certificate =
-            certificates.filter_map(|value| Certificate::new(value.encoded)).find(|found| {
-                found.serial == serial.content
-                    && (found.issuer == issuer
-                        || issuer_text.is_some() && name_text(found.issuer) == issuer_text)
-            })?;
+        let mut candidates = certificates
+            .filter_map(|value| Certificate::new(value.encoded))
+            .filter(|found| found.serial == serial.content)
+            .enumerate();
+        let (_, certificate) = candidates.find(|&(tried, found)| {
+            found.issuer == issuer
+                || tried < MOST_DECODED_ISSUERS
+                    && issuer_text.is_some()
+                    && name_text(found.issuer) == issuer_text
+        })?;
         Some((certificate, info))
     }
 

@@ -14,7 +14,7 @@ use self::block::Block;
 use self::certificate::Certificate;
 use self::jar::SignatureFile;
 use super::archive::Archive;
-use crate::limits::Limit;
+use crate::limits::{Limit, LimitExceeded};
 
 /// Android accepts ten signers for each scheme.
 const MOST_SIGNERS: usize = 10;
@@ -68,11 +68,17 @@ impl Signer {
 pub(super) struct Signatures {
     block: Option<Block>,
     files: Vec<SignatureFile>,
+    /// The limit that kept a signature from being read.
+    pub passed_limit: Option<LimitExceeded>,
 }
 
 impl Signatures {
     pub fn read(archive: &Archive, limit: Limit) -> Self {
-        Self { block: Block::find(archive, limit), files: SignatureFile::find_all(archive, limit) }
+        let (files, passed_limit) = SignatureFile::find_all(archive, limit);
+        match Block::find(archive, limit) {
+            Ok(block) => Self { block, files, passed_limit },
+            Err(limit) => Self { block: None, files, passed_limit: Some(limit) },
+        }
     }
 
     /// The signers that are claimed, in the order of their hashes.
@@ -91,6 +97,7 @@ impl Signatures {
     pub fn verify(&self, archive: &Archive) -> BTreeSet<String> {
         let certificates = match &self.block {
             Some(block) => block.verify(archive),
+            None if self.passed_limit.is_some() => None,
             None => jar::verify(archive, &self.files),
         };
         certificates.iter().flatten().map(Certificate::sha256).collect()

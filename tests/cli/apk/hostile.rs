@@ -6,7 +6,8 @@ use cribble::rules::Facts;
 use rand::{RngExt, SeedableRng};
 
 use super::{assert_unread, scan};
-use crate::support::apk::{App, dex};
+use crate::support::apk::zip::Zip;
+use crate::support::apk::{App, Put, dex};
 use crate::support::fixture;
 
 fn notes_with_dex(dex: Vec<u8>) -> Vec<u8> {
@@ -40,6 +41,8 @@ fn a_declared_size_or_count_is_not_believed() {
     zip.entry("classes.dex").declared_size = Some(3 << 30);
     assert_unread(&scan(zip.build()), "over the limit on code size");
     zip.entry("classes.dex").declared_size = Some(400 << 20);
+    assert_unread(&scan(zip.build()), "limit on expansion of an app's entries");
+    zip.entry("classes.dex").declared_size = Some(30 << 20);
     assert_unread(&scan(zip.build()), "damaged compressed data");
 
     let mut dex = dex::compile("class a.B");
@@ -50,9 +53,7 @@ fn a_declared_size_or_count_is_not_believed() {
 #[test]
 fn padding_past_a_limit_names_the_limit() {
     let copies = |name: fn(u32) -> String| {
-        let add = |zip: crate::support::apk::zip::Zip, number| {
-            zip.with(name(number), dex::compile("class a.B"))
-        };
+        let add = |zip: Zip, number| zip.with(name(number), dex::compile("class a.B"));
         scan((2..300).fold(App::named("notes").zip(), add).build())
     };
     assert_unread(&copies(|number| format!("classes{number}.dex")), "limit on DEX files");
@@ -120,4 +121,45 @@ fn splits_share_the_limits_of_one_apk() {
     let unread = |count| apk::read(&base, &vec![split.clone(); count]).unwrap().unread;
     assert_eq!(unread(1), []);
     assert!(unread(2)[0].why.contains("limit on binary XML elements"));
+}
+
+#[test]
+fn resources_and_signatures_past_a_limit_are_reported() {
+    for name in ["resources.arsc", "META-INF/A.RSA"] {
+        let zip =
+            App::named("notes").zip().with("META-INF/A.SF", *b"").with("META-INF/A.RSA", *b"");
+        let mut zip = zip.deflated();
+        assert_eq!(scan(zip.build())["verdict"], "benign");
+        zip.entry(name).declared_size = Some(60 << 20);
+        assert_unread(&scan(zip.build()), "limit on expansion of an app's entries");
+    }
+}
+
+#[test]
+fn one_string_used_many_times_counts_each_time() {
+    let package = "p".repeat(1000);
+    let components = r#"<activity android:name=".A"/>"#.repeat(40_000);
+    let manifest = format!(
+        r#"<manifest package="{package}"><application>{components}</application></manifest>"#
+    );
+    assert_unread(&scan(App::new(&manifest, "").build()), "limit on manifest text");
+}
+
+#[test]
+fn the_manifests_of_a_bundle_share_one_limit() {
+    let mut split = App::new(r#"<manifest package="com.example.notes" split="s"/>"#, "").zip();
+    split.entry("AndroidManifest.xml").data.resize(16 << 20, 0);
+    let split = split.deflated().build();
+    let bundle = Zip::default().with("a.apk", split.clone()).with("b.apk", split);
+    let bundle = bundle.with("base.apk", App::named("notes").build()).with("toc.pb", *b"");
+    assert_unread(&scan(bundle.build()), "limit on binary XML size");
+}
+
+#[test]
+fn a_flood_of_strings_is_refused() {
+    let (mut dex, count) = (dex::compile("class a.B"), 10_000_001);
+    let table = dex.len();
+    dex.resize(table + count * 4, 0xff);
+    dex[56..64].copy_from_slice(Vec::new().u32(count).u32(table));
+    assert_unread(&scan(notes_with_dex(dex)), "limit on DEX strings");
 }

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 
 use serde_json::json;
 
-use super::{inspect, names};
+use super::{assert_unread, inspect, names, scan};
 use crate::support::apk::zip::Zip;
 use crate::support::apk::{App, Put};
 use crate::support::fixture;
@@ -129,6 +129,13 @@ fn the_first_block_of_an_id_counts_and_other_ids_are_ordinary() {
         (&facts["signers"], &facts["verified_signers"]),
         (&plain["signers"], &plain["signers"])
     );
+}
+
+#[test]
+fn a_signing_block_padded_past_the_limit_is_reported() {
+    let mut pairs = pairs("v2-v3-ec");
+    pairs.push((1, vec![0; 64 << 20]));
+    assert_unread(&scan(with_pairs("v2-v3-ec", &pairs)), "limit on signature size");
 }
 
 #[test]
