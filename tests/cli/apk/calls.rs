@@ -1,7 +1,7 @@
 //! Whose call a call is.
 
 use super::scan;
-use crate::support::apk::App;
+use crate::support::apk::{App, dex};
 use crate::support::finding_ids;
 
 /// The toll fraud app, with its script call moved to another class.
@@ -90,7 +90,8 @@ fn switching_a_component_hides_the_icon_only_when_aimed_at_it() {
 fn a_large_app_with_the_rights_of_a_messenger_is_not_flagged_by_rules() {
     let mut app = App::named("stalkerware");
     let screens = (0..80).map(|n| {
-        (format!(r#"<activity android:name=".S{n}"/>"#), format!("class com.example.sync.S{n}\n"))
+        let code = format!("class com.example.sync.S{n}\ncall android.app.Activity.finish\n");
+        (format!(r#"<activity android:name=".S{n}"/>"#), code)
     });
     let (declared, defined): (String, String) = screens.unzip();
     let rights = ["RECEIVE_SMS", "SEND_SMS", "REQUEST_INSTALL_PACKAGES", "SYSTEM_ALERT_WINDOW"]
@@ -109,6 +110,51 @@ fn a_large_app_with_the_rights_of_a_messenger_is_not_flagged_by_rules() {
         record["findings"].as_array().unwrap().iter().all(|f| f["strength"] == "weak"),
         "{record:#}"
     );
+}
+
+#[test]
+fn dummy_components_do_not_make_an_app_large() {
+    let is_found_with = |component: &str, class: &str| {
+        let mut app = App::named("stalkerware");
+        let copies = |text: &str| -> String {
+            (0..80).map(|number| text.replace('#', &number.to_string())).collect()
+        };
+        app.manifest =
+            app.manifest.replace("</application>", &(copies(component) + "</application>"));
+        app.code += &copies(class);
+        finds(&app, "broad-collection")
+    };
+    let (screen, works) =
+        (r#"<activity android:name="o.S#"/>"#, "call android.app.Activity.finish");
+    assert!(is_found_with(screen, ""), "no class");
+    assert!(is_found_with(screen, "class o.S#\ncall android.app.Activity.<init>\n"), "a stub");
+    let alias = r#"<activity-alias android:name="o.S#" android:targetActivity="o.S0"/>"#;
+    let class = format!("class o.S#\n{works}\n");
+    assert!(is_found_with(alias, &class), "an alias");
+    assert!(is_found_with(&screen.replace('#', "0"), &class), "one class many times");
+    assert!(!is_found_with(screen, &class), "a large app");
+}
+
+#[test]
+fn repeating_a_present_component_does_not_outweigh_absent_ones() {
+    let mut app = App::named("hidden-code");
+    let copies = r#"<service android:name=".Loader"/>"#.repeat(10);
+    app.manifest = app.manifest.replace("</application>", &(copies + "</application>"));
+    assert!(finds(&app, "hidden-accessibility-service"));
+}
+
+#[test]
+fn ancestry_is_followed_across_files_by_the_first_definition() {
+    let with_bases = |parents: [&str; 2]| {
+        let mut app = App::named("screen-driver");
+        app.code = app.code.replace("android.accessibilityservice.AccessibilityService", "o.Base");
+        let [second, third] = parents.map(|p| dex::compile(&format!("class o.Base extends {p}")));
+        let zip = app.zip().with("classes2.dex", second).with("classes3.dex", third);
+        finding_ids(&scan(zip.build())).contains(&"screen-control")
+    };
+    let service = "android.accessibilityservice.AccessibilityService";
+    assert!(with_bases([service, "java.lang.Object"]));
+    assert!(!with_bases(["java.lang.Object", service]));
 }
 
 #[test]
