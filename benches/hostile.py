@@ -1,0 +1,132 @@
+#!/usr/bin/env python3
+"""Times inputs that are built to pass a limit or to be slow, under a memory cap of 2 GiB."""
+
+import argparse
+import gzip
+import io
+import json
+import struct
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from measure import Cost, cost_and_peak, row, table
+
+ROOT = Path(__file__).resolve().parent.parent
+MEMORY_CAP = f"--data={2 << 30}"
+HEADERS = b"From: ada@example.org\nTo: bob@example.org\nSubject: Notes\n"
+SEPARATOR = b"From ada@example.org Mon Jan  5 09:00:00 2026\n"
+MB = 1_000_000
+SIZES = (3 * MB, 30 * MB)
+
+
+def message(body: bytes, media_type: str = "text/html", headers: bytes = b"") -> bytes:
+    return HEADERS + headers + f"Content-Type: {media_type}\n\n".encode() + body
+
+
+def repeated(piece: bytes, size: int) -> bytes:
+    return piece * (size // len(piece))
+
+
+def zipped(entries: Iterable[tuple[str, bytes]]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in entries:
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def nested(name: str, content: bytes, copies: int, levels: int) -> bytes:
+    archive = zipped([(name, content)])
+    for _ in range(levels):
+        archive = zipped((f"{copy}.zip", archive) for copy in range(copies))
+    return archive
+
+
+def overlapping_zip(size: int) -> bytes:
+    """Every directory entry points at the same message."""
+    one = zipped([("a.eml", message(b"Hello"))])
+    start, end = one.rindex(b"PK\1\2"), one.rindex(b"PK\5\6")
+    directory = repeated(one[start:end], size)
+    count, directory_end = len(directory) // (end - start), start + len(directory)
+    end64 = struct.pack(
+        "<4sQ2H2I4Q", b"PK\6\6", 44, 45, 45, 0, 0, count, count, len(directory), start
+    )
+    locator = struct.pack("<4sIQI", b"PK\6\7", 0, directory_end, 1)
+    return one[:start] + directory + end64 + locator + b"PK\5\6\0\0\0\0" + b"\xff" * 12 + b"\0\0"
+
+
+def dex_of_one_string(size: int) -> bytes:
+    """Every string id points at the same long string."""
+    header_size, text = 0x70, b"\xff\x7f" + b"a" * 0x3FFF + b"\0\0\0"
+    table_at, count = header_size + len(text), size // 4
+    sizes = (table_at + 4 * count, header_size, 0x12345678, 0, 0, 0, count, table_at)
+    header = (b"dex\n035\0" + bytes(24) + struct.pack("<8I", *sizes)).ljust(header_size, b"\0")
+    return header + text + struct.pack("<I", header_size) * count
+
+
+def many_parts(count: int, body: bytes) -> bytes:
+    parts = (b"--b\nContent-Type: text/plain\n\n" + body + b"\n") * count
+    return message(parts + b"--b--\n", "multipart/mixed; boundary=b")
+
+
+PAST_A_LIMIT: dict[str, Callable[[], bytes]] = {
+    "A message of 2 GB in gzip": lambda: (
+        gzip.compress(message(b"")) + gzip.compress(b"a" * 16 * MB) * 125
+    ),
+    "A mailbox of 2 GB in gzip": lambda: (
+        gzip.compress((SEPARATOR + message(b"<p>Hello <b>you</b>\n" * 500)) * 1000) * 200
+    ),
+    "Zips of zips: 50 TB of zeros": lambda: nested("a.bin", bytes(50 * MB), copies=16, levels=5),
+    "Zips of zips: 16 million messages": lambda: nested("a.eml", message(b"Hello"), 16, levels=6),
+    "Zips of zips: 300 messages of 30 MB": lambda: nested(
+        "a.eml", message(b"a" * 30 * MB, "text/plain"), copies=300, levels=1
+    ),
+    "A zip 40 levels deep": lambda: nested("a.eml", message(b"Hello"), copies=1, levels=40),
+    "A million MIME parts": lambda: many_parts(1_000_000, b"Hello"),
+    "30 MB of recipients": lambda: message(b"", headers=repeated(b"Cc: a@example.org\n", 30 * MB)),
+}
+
+BUILT_TO_BE_SLOW: dict[str, Callable[[int], bytes]] = {
+    "Many parts": lambda size: many_parts(size // 4000, b"Hello " * 660),
+    "Huge headers": lambda size: message(b"", headers=repeated(b"Received: by a;\n b=c\n", size)),
+    "Deep HTML": lambda size: message(repeated(b"<div><b>a</p>", size)),
+    "Broken character references": lambda size: message(repeated(b"&aaaaaaaa", size)),
+    "Mixed scripts": lambda size: message(repeated("pаy語é ".encode(), size)),  # noqa: RUF001
+    "Overlapping zip entries": overlapping_zip,
+    "DEX strings on the same bytes": dex_of_one_string,
+}
+
+
+def scan(cribble: Path, content: bytes) -> tuple[Cost, float, list[str]]:
+    """The cost, the peak memory and each cause that is given for leaving something unread."""
+    with tempfile.TemporaryDirectory() as work:
+        hostile, output = Path(work, "input"), Path(work, "output.jsonl")
+        hostile.write_bytes(content)
+        spent, peak = cost_and_peak(["prlimit", MEMORY_CAP, cribble, "scan", hostile, "-o", output])
+        records = map(json.loads, output.read_bytes().splitlines())
+        items = [record for record in records if record["type"] == "item"]
+    return spent, peak, [unread["why"] for item in items for unread in item["unread"]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cribble", type=Path, default=ROOT / "target/release/cribble")
+    cribble = parser.parse_args().cribble
+
+    table("Past a limit", "Input", "Wall s", "Peak MB", "Limit named")
+    for name, make in PAST_A_LIMIT.items():
+        spent, peak, causes = scan(cribble, make())
+        limits = {cause.split("limit on ")[1] for cause in causes if "limit on " in cause}
+        row(name, f"{spent.wall:.2f}", f"{peak:.0f}", ", ".join(sorted(limits)) or "none")
+
+    sizes = [f"{size // MB} MB, CPU s" for size in SIZES]
+    table("Built to be slow", "Input", *sizes, "Peak MB")
+    for name, make_of_size in BUILT_TO_BE_SLOW.items():
+        runs = [scan(cribble, make_of_size(size)) for size in SIZES]
+        row(name, *(f"{spent.cpu:.2f}" for spent, _, _ in runs), f"{runs[-1][1]:.0f}")
+
+
+if __name__ == "__main__":
+    main()
