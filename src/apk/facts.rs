@@ -99,10 +99,15 @@ impl ApkFacts {
     }
 
     /// Declaring a component costs nothing, so only those with code behind them tell an app's size.
+    /// Where a packer or the system keeps the code, the manifest must be believed.
     fn working_components(&self) -> &[String] {
-        self.derived
-            .working_components
-            .get_or_init(|| self.code.working(self.manifest.component_classes().into_iter()))
+        self.derived.working_components.get_or_init(|| {
+            let declared = self.manifest.component_classes().into_iter();
+            match self.packer.is_some() || self.code.file_count() == 0 {
+                true => declared.map(String::from).collect(),
+                false => self.code.working(declared),
+            }
+        })
     }
 
     fn resource_strings(&self) -> impl Iterator<Item = String> {

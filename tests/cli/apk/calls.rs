@@ -136,6 +136,16 @@ fn dummy_components_do_not_make_an_app_large() {
 }
 
 #[test]
+fn a_large_packed_app_is_not_taken_for_a_small_one() {
+    let mut app = App::named("stalkerware");
+    let screens: String =
+        (0..80).map(|n| format!(r#"<activity android:name="o.S{n}"/>"#)).collect();
+    app.manifest = app.manifest.replace("</application>", &(screens + "</application>"));
+    app.files.insert("assets/libjiagu.so".into(), "not a library".into());
+    assert!(finds(&app, "commercial-packer") && !finds(&app, "broad-collection"));
+}
+
+#[test]
 fn repeating_a_present_component_does_not_outweigh_absent_ones() {
     let mut app = App::named("hidden-code");
     let copies = r#"<service android:name=".Loader"/>"#.repeat(10);
