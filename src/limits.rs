@@ -91,6 +91,10 @@ pub const CARRIED_EXPANSION: Limit = Limit { name: "expansion of carried files",
 /// One message with its attachments. Exchange stops at 150 MB.
 pub const MESSAGE_SIZE: Limit = Limit { name: "message size", most: 256 * MIB };
 
+/// The RTF of an Outlook message and of those attached to it. Escaping can make it five times as
+/// long, and the result must still fit in a message.
+pub const RTF_SIZE: Limit = Limit { name: "RTF size", most: MESSAGE_SIZE.most / 8 };
+
 /// The headers that are read, such as `To`, of one message or part. Postfix allows each 100 kB.
 pub const HEADER_SIZE: Limit = Limit { name: "header size", most: MIB };
 

@@ -155,6 +155,8 @@ fn a_file_that_shrinks_or_vanishes_is_reported() {
 
     let scratch = Scratch::new();
     let paths = ["a.apk", "b.apk", "c.apk"].map(|name| scratch.write(name, notes_app()));
+    // This fills a batch, so its record comes before the other files are opened.
+    fs::write(&paths[0], message("Long", &"Minutes of the meeting.\n".repeat(100_000))).unwrap();
     let options = Options { threads: 1.try_into().ok(), ..Options::default() };
     let scanner = Scanner::new(Settings { options, ..Settings::default() }).unwrap();
     let mut records = Vec::new();

@@ -1,11 +1,9 @@
 //! Outlook's compressed RTF (MS-OXRTFCP).
 
 use crate::container::ContainerError;
-use crate::limits::{Limit, MESSAGE_SIZE};
+use crate::limits::RTF_SIZE;
 use crate::little_endian::LittleEndian;
 
-/// Escaping can make RTF five times as long, and the result must still fit in a message.
-const RTF_SIZE: Limit = Limit { name: "RTF size", most: MESSAGE_SIZE.most / 8 };
 /// How much of a body past that limit is still judged. More would only delay the refusal.
 const EXCERPT_BYTES: usize = 1 << 20;
 const HEADER_BYTES: usize = 16;
