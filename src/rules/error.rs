@@ -1,7 +1,7 @@
 //! What can be wrong with a rule file or a list.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io;
+use std::path::PathBuf;
 
 /// A rule file, indicator list or allow list cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -82,10 +82,4 @@ impl Mistake {
     pub(super) fn at(self, file: impl ToString, line: usize) -> RuleError {
         RuleError::Invalid { file: file.to_string(), line, mistake: self }
     }
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String, RuleError> {
-    let bytes =
-        fs::read(path).map_err(|cause| RuleError::Unreadable { path: path.to_owned(), cause })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

@@ -1,12 +1,16 @@
 //! STIX 2 bundles, as published for the Mobile Verification Toolkit.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use regex::Regex;
 use serde::Deserialize;
 
 use super::error::{Mistake, RuleError};
+
+/// A threat's name is repeated in the record of every item that matches.
+const LONGEST_NAME: usize = 500;
 
 #[derive(Deserialize)]
 struct Bundle {
@@ -31,7 +35,7 @@ pub(super) struct Comparison {
     pub property: String,
     pub value: String,
     /// The malware that the bundle ties it to.
-    pub threat: Option<String>,
+    pub threat: Option<Arc<str>>,
 }
 
 /// The comparisons of a bundle's indicators, and how many patterns are more than a choice of
@@ -41,11 +45,10 @@ pub(super) fn comparisons(path: &Path, text: &str) -> Result<(Vec<Comparison>, u
         Mistake::Syntax(format!("not a STIX 2 bundle: {error}")).at(path.display(), error.line())
     })?;
     let of_type = |wanted| bundle.objects.iter().filter(move |object| object.r#type == wanted);
-    let names: HashMap<_, _> = of_type("malware")
-        .filter_map(|malware| Some((&malware.id, malware.name.as_ref()?)))
-        .collect();
+    let names: HashMap<_, _> =
+        of_type("malware").filter_map(|malware| Some((&malware.id, threat(malware)?))).collect();
     let threats: HashMap<_, _> = of_type("relationship")
-        .filter_map(|link| Some((&link.source_ref, *names.get(&link.target_ref)?)))
+        .filter_map(|link| Some((&link.source_ref, names.get(&link.target_ref)?)))
         .collect();
 
     let equality = Regex::new(r"([a-z0-9-]+:[A-Za-z0-9_.'-]+)\s*=\s*'((?:[^'\\]|\\.)*)'")
@@ -58,11 +61,17 @@ pub(super) fn comparisons(path: &Path, text: &str) -> Result<(Vec<Comparison>, u
             compound += 1;
             continue;
         }
+        let tied = threats.get(&indicator.id).map(|&name| name.clone());
+        let threat = tied.or_else(|| threat(indicator));
         comparisons.extend(equality.captures_iter(pattern).map(|parts| Comparison {
             property: parts[1].to_lowercase().replace(['\'', '-'], ""),
             value: parts[2].to_owned(),
-            threat: threats.get(&indicator.id).copied().or(indicator.name.as_ref()).cloned(),
+            threat: threat.clone(),
         }));
     }
     Ok((comparisons, compound))
+}
+
+fn threat(object: &Object) -> Option<Arc<str>> {
+    object.name.as_deref().map(|name| name[..name.floor_char_boundary(LONGEST_NAME)].into())
 }

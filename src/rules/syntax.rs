@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use walkdir::WalkDir;
 
-use super::error::{Mistake, RuleError, read_text};
+use super::error::{Mistake, RuleError};
+use super::list::read_text;
 use crate::record::{Strength, Verdict};
 
 /// The newest rule format. Every older one stays readable.
@@ -43,7 +45,7 @@ impl fmt::Display for Target {
 #[derive(Debug)]
 pub struct RuleFile {
     name: String,
-    text: Cow<'static, str>,
+    text: Text,
     pub(super) built_in: bool,
     pub(super) document: Document,
 }
@@ -159,16 +161,17 @@ impl RuleFile {
             format: Spanned<u32>,
         }
 
+        let text = Text { whole: text, line_ends: OnceLock::new() };
         let newer = |format: &Spanned<u32>| {
             (*format.get_ref() > FORMAT).then(|| {
-                Mistake::NewerFormat(*format.get_ref()).at(&name, line(&text, format.span()))
+                Mistake::NewerFormat(*format.get_ref()).at(&name, text.line(format.span()))
             })
         };
-        let document: Document = toml::from_str(&text).map_err(|error| {
+        let document: Document = toml::from_str(&text.whole).map_err(|error| {
             // A newer format fails on its new keys, but its version is the real cause.
-            let version = toml::from_str::<Version>(&text).ok();
+            let version = toml::from_str::<Version>(&text.whole).ok();
             version.and_then(|version| newer(&version.format)).unwrap_or_else(|| {
-                let line = line(&text, error.span().unwrap_or_default());
+                let line = text.line(error.span().unwrap_or_default());
                 Mistake::Syntax(error.message().to_owned()).at(&name, line)
             })
         })?;
@@ -179,10 +182,20 @@ impl RuleFile {
     }
 
     pub(super) fn error(&self, span: Range<usize>, mistake: Mistake) -> RuleError {
-        mistake.at(&self.name, line(&self.text, span))
+        mistake.at(&self.name, self.text.line(span))
     }
 }
 
-fn line(text: &str, span: Range<usize>) -> usize {
-    1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()
+#[derive(Debug)]
+struct Text {
+    whole: Cow<'static, str>,
+    /// Found once, since a check may report every rule of a long file.
+    line_ends: OnceLock<Vec<usize>>,
+}
+
+impl Text {
+    fn line(&self, span: Range<usize>) -> usize {
+        let find = || memchr::memchr_iter(b'\n', self.whole.as_bytes()).collect();
+        1 + self.line_ends.get_or_init(find).partition_point(|&end| end < span.start)
+    }
 }

@@ -126,6 +126,49 @@ fn a_listed_domain_covers_its_subdomains_and_a_listed_link_only_itself() {
 }
 
 #[test]
+fn each_of_many_links_on_one_host_is_told_from_the_others() {
+    let scratch = Scratch::new();
+    let link = |number: u32| format!("https://docs.example.com/d/{number}\n");
+    scratch
+        .write("bad.txt", (10_000..60_000).map(link).collect::<String>() + &link(1234).repeat(9));
+    let links: String = (60_000..65_000).chain([123_456]).map(link).collect();
+    scratch.write("m.eml", message("Notes", &links));
+    let record = scratch.scan(&["m.eml", "--indicators", "bad.txt"]).item("m.eml");
+    let expected = ["link: docs.example.com/d/12345", "link: docs.example.com/d/1234"];
+    assert_eq!(record["findings"][0]["evidence"], json!(expected));
+}
+
+#[test]
+fn a_listed_host_is_found_as_links_spell_it() {
+    let scratch = Scratch::new();
+    for (entry, link) in [
+        ("Bücher.example", "https://xn--bcher-kva.example/"),
+        ("https://bücher.example:8443/a", "https://xn--bcher-kva.example/a"),
+        ("0xc0.0.2.1", "https://192.0.2.1/"),
+    ] {
+        scratch.write("bad.txt", entry);
+        scratch.write("m.eml", message("Notes", link));
+        let record = scratch.scan(&["m.eml", "--indicators", "bad.txt"]).item("m.eml");
+        assert!(finding_ids(&record).contains(&"indicator-network"), "{entry}");
+    }
+}
+
+#[test]
+fn a_bundle_cannot_swell_a_record_with_threats_or_their_names() {
+    let scratch = Scratch::new();
+    scratch.write("m.eml", message("Notes", "https://evil.example/"));
+    let indicator = |number: u32| {
+        let name = format!("{number}{}", "é".repeat(5000));
+        json!({"type": "indicator", "name": name, "pattern": "[domain-name:value='evil.example']"})
+    };
+    let objects: Vec<_> = (0..50).map(indicator).collect();
+    scratch.write("spy.stix2", json!({"objects": objects}).to_string());
+    let record = scratch.scan(&["m.eml", "--indicators", "spy.stix2"]).item("m.eml");
+    assert_eq!(finding_ids(&record).iter().filter(|&&id| id == "indicator-network").count(), 8);
+    assert!(record["findings"][0]["title"].as_str().unwrap().len() < 600);
+}
+
+#[test]
 fn a_stix_bundle_names_the_malware() {
     let (scratch, _) = with_notes_app();
     let bundle = json!({"type": "bundle", "objects": [
