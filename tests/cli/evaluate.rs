@@ -126,6 +126,49 @@ fn a_table_that_cannot_be_used_is_an_error_that_names_the_cause() {
 }
 
 #[test]
+fn a_field_that_a_json_row_lacks_is_a_missing_cell() {
+    let cells = |row: usize| {
+        let known = |every: usize, value: usize| (!row.is_multiple_of(every)).then_some(value);
+        [("colour", known(7, row % 3)), ("flag", known(5, row % 2)), ("size", known(4, row % 9))]
+    };
+    let (mut csv, mut jsonl) = ("colour,flag,size,class\n".to_owned(), String::new());
+    for row in 0..120 {
+        let class = if row % 4 == 0 || row % 9 > 6 { "bad" } else { "good" };
+        let mut object = serde_json::json!({"class": class});
+        for (name, value) in cells(row) {
+            let prefix = if name == "colour" { "c" } else { "" };
+            let text = value.map(|value| format!("{prefix}{value}"));
+            csv += &format!("{},", text.as_deref().unwrap_or("?"));
+            text.into_iter().for_each(|text| object[name] = text.into());
+        }
+        csv += &format!("{class}\n");
+        jsonl += &format!("{object}\n");
+    }
+    let [from_csv, from_json] = [csv, jsonl].map(|content| report(content, BY_NAME));
+    assert_eq!(from_json["folds"][0]["features"], 7);
+    assert_eq!(from_json["metrics"], from_csv["metrics"]);
+}
+
+#[test]
+fn json_rows_that_each_bring_a_new_field_cost_no_square_of_memory() {
+    let rows = |value: u8| -> String {
+        (0..8000).map(|row| format!("{{\"label\": {}, \"k{row}\": {value}}}\n", row % 2)).collect()
+    };
+    let options = "--positive 1 --learner bayes --folds 2";
+    assert_eq!(report(rows(1), options)["folds"][0]["features"], 8000);
+    let refused = run(rows(2), options);
+    assert!(refused.status == 2 && refused.stderr.contains("fields that rows lack"), "{refused:?}");
+}
+
+#[test]
+fn a_source_with_a_very_long_name_is_printed() {
+    let long = "x".repeat(70_000);
+    let markets = with_column("market", |row, _| if row < 6 { &long } else { "south" }.to_owned());
+    let run = run(markets, &format!("{BY_NAME} --split source --source market"));
+    assert!(run.status == 0 && run.stdout.contains(&long), "{}", run.stderr);
+}
+
+#[test]
 fn missing_cells_are_learnt_around() {
     let report = report(table() + "?,red,?,bad\n,?,1,good\n", BY_NAME);
     assert_eq!(report["rows"], 122);

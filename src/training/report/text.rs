@@ -108,7 +108,9 @@ impl fmt::Display for Grid {
         };
         let widths: Vec<usize> = (0..self.0[0].len()).map(width).collect();
         for row in &self.0 {
-            write!(f, "{:1$}", printable(&row[0]), widths[0])?;
+            // A source's name may be longer than any width that a format takes.
+            let name = printable(&row[0]);
+            write!(f, "{name}{}", " ".repeat(widths[0] - name.chars().count()))?;
             row.iter()
                 .zip(&widths)
                 .skip(1)

@@ -1,5 +1,5 @@
-//! The text of a table's cells, by column. Most cells of a feature table are `0`, and those take
-//! no memory.
+//! The text of a table's cells, by column. Most cells of a feature table are `0` or absent, and
+//! those take no memory.
 
 use foldhash::HashMap;
 
@@ -20,19 +20,20 @@ pub struct Column {
     pub name: String,
     /// Describes the row, as a hash or a date beside a list of features does.
     pub is_metadata: bool,
-    /// The distinct cells. The first is always `0`, which no row may have.
+    /// The distinct cells. The first is that of every row that `filled` leaves out, if there is one.
     pub values: Vec<String>,
-    /// Row and position in `values` of each cell that is not `0`, in row order.
+    /// Row and position in `values` of each other cell, in row order.
     pub filled: Vec<(u32, u32)>,
     positions: HashMap<String, u32>,
 }
 
 impl Column {
-    pub fn new(name: &str) -> Self {
+    /// A column whose cells are `usual` until they are set.
+    pub fn new(name: &str, usual: &str) -> Self {
         Self {
             name: name.trim().to_owned(),
             is_metadata: false,
-            values: vec!["0".to_owned()],
+            values: vec![usual.to_owned()],
             filled: Vec::new(),
             positions: HashMap::default(),
         }
@@ -41,7 +42,9 @@ impl Column {
     /// Sets the cell of a row that follows all rows set so far.
     pub fn push(&mut self, row: usize, cell: &str) {
         let cell = cell.trim();
-        if cell == "0" || self.filled.last().is_some_and(|&(last, _)| last as usize == row) {
+        if cell == self.values[0]
+            || self.filled.last().is_some_and(|&(last, _)| last as usize == row)
+        {
             return;
         }
         let position = self.positions.get(cell).copied().unwrap_or_else(|| {
@@ -53,9 +56,14 @@ impl Column {
         self.filled.push((row as u32, position));
     }
 
+    /// How many of `rows` rows are unknown without saying so, as a JSON object that lacks a field is.
+    pub fn absent(&self, rows: usize) -> usize {
+        if is_missing(&self.values[0]) { rows - self.filled.len() } else { 0 }
+    }
+
     /// The cell of every row.
     pub fn texts(&self, rows: usize) -> Vec<&str> {
-        let mut texts = vec!["0"; rows];
+        let mut texts = vec![self.values[0].as_str(); rows];
         for &(row, value) in &self.filled {
             texts[row as usize] = &self.values[value as usize];
         }

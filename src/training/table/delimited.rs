@@ -26,10 +26,10 @@ pub fn read(text: &str, label: &str) -> Result<Cells, Fault> {
 
     let has_header = is_header(rows, label, width);
     let column = |at: usize| match first[at].trim() {
-        name if has_header && !name.is_empty() => Column::new(name),
+        name if has_header && !name.is_empty() => Column::new(name, "0"),
         // Data frames write their row numbers first, under no name.
         _ => {
-            let mut column = Column::new(&format!("column {}", at + 1));
+            let mut column = Column::new(&format!("column {}", at + 1), "0");
             column.is_metadata = has_header && at == 0;
             column
         }

@@ -10,11 +10,14 @@ use super::cells::{Cells, Column, is_missing};
 use super::numbers::DecimalMark;
 use super::{Fault, Layout, some_of};
 use crate::features::AppFeature;
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::training::Example;
 
 /// A text column with more values than this names its rows and does not describe them.
 const MOST_CATEGORIES: usize = 100;
+
+/// Outside columns of 0 and 1, a field that a JSON row lacks takes memory although it takes no text.
+const ABSENT_CELLS: Limit = Limit { name: "fields that rows lack", most: 50_000_000 };
 
 /// A feature's name, and its value in each row where that is not 0.
 pub struct Feature {
@@ -37,7 +40,13 @@ pub fn encode(cells: &Cells, layout: &Layout, path: &Path) -> Result<Encoded, Fa
     let mut notes = Vec::new();
     let examples = examples(cells, layout, mark, path, &mut notes)?;
     let mut features = Vec::new();
-    for column in feature_columns(cells, layout)? {
+    let columns = feature_columns(cells, layout)?;
+    let absent = |column: &&Column| match column.absent(examples.len()) {
+        absent if absent > 0 && !holds_flags(column, mark) => absent as u64,
+        _ => 0,
+    };
+    ABSENT_CELLS.check(columns.iter().map(absent).sum())?;
+    for column in columns {
         match numbers(column, mark, &cells.lines)? {
             Some(numeric) => features.extend(numeric),
             None => features.extend(categories(column, &examples, &mut notes)),
@@ -144,6 +153,11 @@ fn matching(cells: &Cells, patterns: &[String]) -> Result<BTreeSet<usize>, Fault
     Ok(found)
 }
 
+/// Whether every cell that is known is 0 or 1.
+fn holds_flags(column: &Column, mark: DecimalMark) -> bool {
+    column.values.iter().all(|text| is_missing(text) || matches!(mark.read(text), Some(0.0 | 1.0)))
+}
+
 /// The features of a column of numbers, or nothing if it holds text.
 ///
 /// A missing cell counts as 0. Unless the column is of 0 and 1, a second feature marks such cells.
@@ -153,28 +167,29 @@ fn numbers(
     lines: &[u64],
 ) -> Result<Option<Vec<Feature>>, Fault> {
     let numbers: Vec<Option<f32>> = column.values.iter().map(|text| mark.read(text)).collect();
-    let (mut values, mut missing, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut values, mut texts, mut missing) = (Vec::new(), Vec::new(), column.absent(lines.len()));
     for &(row, value) in &column.filled {
         match numbers[value as usize] {
             Some(0.0) => {}
             Some(number) => values.push((row, number)),
-            None if is_missing(&column.values[value as usize]) => missing.push((row, 1.0)),
+            None if is_missing(&column.values[value as usize]) => missing += 1,
             None => texts.push((row, value)),
         }
     }
     if let Some(&(row, value)) = texts.first() {
         // One slip in a column of numbers must not turn it into categories.
-        return if texts.len() * 10 > lines.len() - missing.len() {
+        return if texts.len() * 10 > lines.len() - missing {
             Ok(None)
         } else {
             let value = column.values[value as usize].clone();
             Err(Fault::NotANumber { line: lines[row as usize], column: column.name.clone(), value })
         };
     }
-    let is_binary = values.iter().all(|&(_, value)| value == 1.0);
     let mut features = vec![Feature { name: column.name.clone(), values }];
-    if !is_binary && !missing.is_empty() {
-        features.push(Feature { name: format!("{} is missing", column.name), values: missing });
+    if missing > 0 && !holds_flags(column, mark) {
+        let rows = (0..).zip(column.texts(lines.len())).filter(|(_, text)| is_missing(text));
+        let values = rows.map(|(row, _)| (row, 1.0)).collect();
+        features.push(Feature { name: format!("{} is missing", column.name), values });
     }
     Ok(Some(features))
 }

@@ -18,14 +18,12 @@ pub fn read(text: &str) -> Result<Cells, Fault> {
             .map_err(|error| Fault::Json { line, cause: error.to_string() })?;
         let row = cells.lines.len();
         cells.lines.push(line);
-        let mut seen = Vec::new();
         for (key, value) in &object {
             let cell = match value {
                 Value::Array(names) if same_name(key, "features") => {
                     cells.lists_features = true;
                     for name in names.iter().filter_map(Value::as_str) {
-                        let at = features.position(name)?;
-                        features.columns[at].push(row, "1");
+                        features.column(name, "0")?.push(row, "1");
                     }
                     continue;
                 }
@@ -33,22 +31,9 @@ pub fn read(text: &str) -> Result<Cells, Fault> {
                 Value::String(text) => text.clone(),
                 scalar => scalar.to_string(),
             };
-            let known = fields.columns.len();
-            let at = fields.position(&key.to_lowercase())?;
-            if at == known {
-                (0..row).for_each(|earlier| fields.columns[at].push(earlier, ""));
-            }
-            fields.columns[at].push(row, &cell);
-            seen.push(at);
+            // A field that a row lacks is unknown, and not 0.
+            fields.column(&key.to_lowercase(), "")?.push(row, &cell);
         }
-        // A field that a row lacks is unknown, which a cell left unset would not say.
-        seen.sort_unstable();
-        for (at, column) in fields.columns.iter_mut().enumerate() {
-            if seen.binary_search(&at).is_err() {
-                column.push(row, "");
-            }
-        }
-        limits::TABLE_SIZE.check((fields.columns.len() * row) as u64)?;
     }
     fields.columns.iter_mut().for_each(|field| field.is_metadata = cells.lists_features);
     cells.columns = fields.columns;
@@ -64,13 +49,13 @@ struct Named {
 }
 
 impl Named {
-    fn position(&mut self, name: &str) -> Result<usize, Fault> {
+    /// The column of this name, whose cells are `usual` in the rows that do not name it.
+    fn column(&mut self, name: &str, usual: &str) -> Result<&mut Column, Fault> {
         if let Some(&position) = self.positions.get(name) {
-            return Ok(position);
+            return Ok(&mut self.columns[position]);
         }
         limits::TABLE_COLUMNS.check(self.columns.len() as u64 + 1)?;
         self.positions.insert(name.to_owned(), self.columns.len());
-        self.columns.push(Column::new(name));
-        Ok(self.columns.len() - 1)
+        Ok(self.columns.push_mut(Column::new(name, usual)))
     }
 }
