@@ -40,6 +40,7 @@ mod random;
 mod scale;
 mod select;
 mod split;
+pub(crate) mod stored;
 mod tree;
 mod validation;
 

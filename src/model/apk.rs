@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::file::FormatError;
 use crate::apk::ApkFacts;
 use crate::features::AppFeature;
-use crate::learn::{self, RowBuf};
+use crate::learn::{self, RowBuf, stored};
 use crate::record::{ModelScore, Thresholds};
 
 const REASONS: usize = 5;
@@ -14,6 +14,7 @@ const REASONS: usize = 5;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AppModel {
     /// What each column of `fitted` stands for.
+    #[serde(deserialize_with = "stored::parts")]
     pub(crate) features: Vec<AppFeature>,
     pub(crate) fitted: learn::Model,
     pub(crate) thresholds: Thresholds,
@@ -27,6 +28,7 @@ pub(crate) struct VisibleCode {
     /// The app must call this many of `methods`.
     pub(crate) calls: u32,
     /// The most often called come first, so that counting ends early.
+    #[serde(deserialize_with = "stored::parts")]
     pub(crate) methods: Vec<String>,
 }
 

@@ -72,7 +72,11 @@ impl<'a> Parts<'a> {
         let mut inflated = DeflateDecoder::new(self.body).take(limits::MODEL_SIZE.most + 1);
         inflated.read_to_end(&mut bytes).map_err(damaged)?;
         limits::MODEL_SIZE.check(bytes.len() as u64).map_err(damaged)?;
-        postcard::from_bytes(&bytes).map_err(damaged)
+        postcard::from_bytes(&bytes).map_err(|error| match error {
+            // Postcard drops the message of a check that fails.
+            postcard::Error::SerdeDeCustom => damaged("a list is too long, or a name unknown"),
+            other => damaged(other),
+        })
     }
 }
 

@@ -19,6 +19,7 @@ pub use file::{FORMAT, FormatError};
 pub use mail::MailModel;
 
 use crate::apk::ApkFacts;
+use crate::learn::stored;
 use crate::mail::MailFacts;
 use crate::record::{ModelScore, Thresholds};
 use crate::{learn, limits};
@@ -47,6 +48,7 @@ pub enum Body {
     /// It scores rows that have these columns, and nothing that the scanner reads.
     Table {
         /// The name of each column of `fitted`.
+        #[serde(deserialize_with = "stored::parts")]
         columns: Vec<String>,
         /// The fitted pipeline.
         fitted: learn::Model,
@@ -182,9 +184,11 @@ impl Models {
         models.iter().filter_map(score).collect()
     }
 
-    /// What each model says of a message.
+    /// What each model says of a message. One whose weights add up to no number says nothing.
     pub fn score_mail(&self, message: &MailFacts) -> Vec<ModelScore> {
-        self.mail().map_or_else(Vec::new, |model| model.score(message))
+        let mut scores = self.mail().map_or_else(Vec::new, |model| model.score(message));
+        scores.retain(|model| !model.score.is_nan());
+        scores
     }
 
     pub(crate) fn mail(&self) -> Option<&MailModel> {

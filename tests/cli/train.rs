@@ -1,11 +1,12 @@
 //! `cribble train`, `cribble models`, and scans with a model of one's own.
 
 use std::fs;
+use std::io::Write;
 
 use serde_json::{Value, json};
 
 use crate::support::apk::App;
-use crate::support::{Run, Scratch, cribble, fixture};
+use crate::support::{Run, Scratch, cribble, fixture, message};
 
 /// An app that requests some permissions and calls some methods.
 pub fn app(package: &str, permissions: &[&str], calls: &[&str]) -> Vec<u8> {
@@ -145,6 +146,55 @@ fn a_damaged_or_newer_model_is_a_clear_error() {
         scratch.write("own.model", bytes);
         assert_fails(&scratch, "scan --model own.model plain.apk", cause);
     }
+}
+
+/// A model file with a right checksum around any body.
+fn sealed(body: &impl serde::Serialize) -> Vec<u8> {
+    let card = b"\x02\0\0\0{}".to_vec();
+    let mut deflater = flate2::write::DeflateEncoder::new(card, flate2::Compression::fast());
+    deflater.write_all(&postcard::to_stdvec(body).unwrap()).unwrap();
+    let content = deflater.finish().unwrap();
+    [&b"CRIBBLE\x1a\x01\0\0\0"[..], &crc32fast::hash(&content).to_le_bytes(), &content].concat()
+}
+
+#[test]
+fn a_small_model_cannot_unfold_into_millions_of_empty_parts() {
+    let (table, selected, no_scaler, none, trees) = (0_u8, [0_u8].as_slice(), 0_u8, 0_u8, 0_u8);
+    let many = vec![""; 2_000_001];
+    let start = (table, ["a"].as_slice(), selected, no_scaler);
+    let tree_with_a_leaf = (trees, 1_u8, none, vec![vec![[0_u8; 3]]], 0_u8);
+    let base = ("tree", &tree_with_a_leaf);
+    let scratch = Scratch::new();
+    scratch.write("own.model", sealed(&(start, none, &tree_with_a_leaf, 0.5)));
+    succeed(&scratch, "models own.model");
+    for model in [
+        sealed(&(table, &many)),
+        sealed(&(start, none, trees, 1_u8, none, &many)),
+        sealed(&(start, vec![base; 7])),
+    ] {
+        scratch.write("own.model", model);
+        assert_fails(
+            &scratch,
+            "models own.model",
+            "own.model: the model is damaged: a list is too long",
+        );
+    }
+}
+
+#[test]
+fn a_mail_model_that_scores_no_number_abstains() {
+    let scratch = Scratch::new();
+    scratch.write("m.eml", message("Lunch", "See you at noon."));
+    let has_text_score = |idf: f32| {
+        let (mail, some, none) = (2_u8, 1_u8, 0_u8);
+        let terms = [(u128::from(u32::from_le_bytes(*b"noon")), idf)];
+        let text = (terms.as_slice(), none, [1_f32].as_slice());
+        scratch.write("own.model", sealed(&(mail, some, text, none, (0.8, 0.9), none)));
+        let record = scratch.scan(&["m.eml", "--model", "own.model"]).item("m.eml");
+        assert_eq!(record["verdict"], "benign");
+        record["models"].as_array().unwrap().iter().any(|model| model["name"] == "mail-text")
+    };
+    assert_eq!([1.0, f32::NAN].map(has_text_score), [true, false]);
 }
 
 #[test]

@@ -7,11 +7,13 @@ use super::{Classifier, tuning};
 use crate::learn::dataset::{Distinct, require_minority};
 use crate::learn::model::map_distinct_rows;
 use crate::learn::{
-    Dataset, Fitting, LearnError, Learner, LinearWeights, Matrix, Row, RowBuf, Split, Trace,
+    Dataset, Fitting, LearnError, Learner, LinearWeights, Matrix, Row, RowBuf, Split, Trace, stored,
 };
 
 /// Folds for the base learners' probabilities, and again for the forest's fitness.
 pub const FOLDS: usize = 5;
+
+const BASES: usize = 6;
 
 /// Base learners may fit closely, since the forest learns out of fold how far to trust each.
 const BASE_COST: f64 = 10.0;
@@ -22,6 +24,7 @@ const MOST_KERNEL_ROWS: usize = 50_000;
 /// A classifier, and for a stack the base learners whose probabilities are its columns.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Predictor {
+    #[serde(deserialize_with = "stored::at_most::<BASES, _, _>")]
     bases: Vec<(Learner, Classifier)>,
     last: Classifier,
 }
@@ -37,7 +40,7 @@ impl Predictor {
         let all_rows = Distinct::of(data);
         let svm =
             if all_rows.counts.len() <= MOST_KERNEL_ROWS { Learner::SvmRbf } else { Learner::Svm };
-        let learners = [
+        let learners: [_; BASES] = [
             svm,
             Learner::Logistic,
             Learner::Knn,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shortlist::Shortlist;
 use crate::learn::scale::Moments;
-use crate::learn::{Matrix, Row};
+use crate::learn::{Matrix, Row, stored};
 
 const BLOCK: usize = 128;
 
@@ -13,8 +13,10 @@ const PROBES: usize = 32;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Dense {
+    #[serde(deserialize_with = "stored::parts")]
     columns: Vec<Vec<f32>>,
     /// For each column, the lowest and highest value in each block.
+    #[serde(deserialize_with = "stored::parts")]
     ranges: Vec<Vec<(f32, f32)>>,
 }
 

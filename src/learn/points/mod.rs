@@ -6,7 +6,7 @@ mod shortlist;
 use serde::{Deserialize, Serialize};
 
 use super::error::ensure_sound;
-use super::{LearnError, Matrix, Row};
+use super::{LearnError, Matrix, Row, stored};
 use dense::Dense;
 use shortlist::{Neighbour, Shortlist};
 
@@ -20,11 +20,19 @@ pub(super) struct Points {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Layout {
     /// Flags. In a column of `n` bytes, bit `b` of byte `i` belongs to point `b × n + i`.
-    Bits { columns: Vec<Vec<u8>>, ones: Vec<i32> },
+    Bits {
+        #[serde(deserialize_with = "stored::parts")]
+        columns: Vec<Vec<u8>>,
+        ones: Vec<i32>,
+    },
     /// Mostly non-zero values.
     Dense(Dense),
     /// Mostly zeros: for each column, the points that have it.
-    Sparse { columns: Vec<Vec<(u32, f32)>>, squared_norms: Vec<f32> },
+    Sparse {
+        #[serde(deserialize_with = "stored::parts")]
+        columns: Vec<Vec<(u32, f32)>>,
+        squared_norms: Vec<f32>,
+    },
 }
 
 fn suits_bits(matrix: &Matrix) -> bool {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Binned;
 use crate::learn::error::ensure_sound;
 use crate::learn::learners::sigmoid;
-use crate::learn::{LearnError, Row};
+use crate::learn::{LearnError, Row, stored};
 
 /// An output of one, in the fixed point that keeps a stored output to two bytes.
 const UNIT: f64 = 4096.0;
@@ -53,6 +53,7 @@ pub enum Link {
 pub struct Ensemble {
     width: u32,
     tests: Vec<Test>,
+    #[serde(deserialize_with = "stored::parts")]
     trees: Vec<Vec<Node>>,
     link: Link,
 }
