@@ -1,9 +1,10 @@
 //! One spreadsheet row for each item.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::iter::once;
 
-use super::text::{inert, printable, shorten};
+use super::text::{inert, printable};
 use super::{Renderer, wording};
 use crate::record::{Record, Summary};
 
@@ -79,7 +80,7 @@ pub fn write_row(
 /// separator is a semicolon, a cell also starts after each of those.
 pub fn cell(text: &str) -> String {
     let mut cell = String::with_capacity(text.len());
-    for part in shorten(text, LONGEST_CELL).split_inclusive(';') {
+    for part in cut(text, LONGEST_CELL).split_inclusive(';') {
         let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
             cell.push('\'');
@@ -87,4 +88,12 @@ pub fn cell(text: &str) -> String {
         cell.push_str(part);
     }
     cell
+}
+
+/// Cuts text to a number of characters, marking the cut. Columns would not do: accents take none.
+pub fn cut(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most || text.chars().nth(most).is_none() {
+        return Cow::Borrowed(text);
+    }
+    text.chars().take(most - 1).chain(['…']).collect()
 }

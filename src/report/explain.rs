@@ -12,6 +12,8 @@ use crate::record::Record;
 /// Prose is hard to read in longer lines, however wide the terminal.
 const WIDEST: usize = 100;
 const USUAL_WIDTH: usize = 80;
+/// A saved record may claim any depth.
+const DEEPEST_INDENT: usize = 20;
 
 /// Writes why `record` got its verdict. `inside` holds the records of the items nested in it.
 pub fn explain(
@@ -104,7 +106,11 @@ impl Page<'_> {
         }
         self.section("Chain of containers", &steps, |page, &(depth, step)| match depth {
             0 => page.paragraph("  ", step, Style::new()),
-            _ => page.paragraph(&format!("{}> ", "  ".repeat(depth)), step, Style::new()),
+            _ => page.paragraph(
+                &format!("{}> ", "  ".repeat(depth.min(DEEPEST_INDENT))),
+                step,
+                Style::new(),
+            ),
         })
     }
 

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use foldhash::HashSet;
 use url::Url;
 
-use super::csv::{cell, write_row};
+use super::csv::{cell, cut, write_row};
 use super::hosts::{self, Owner};
 use super::text::{inert, printable};
 use super::{Options, Renderer};
@@ -19,6 +20,8 @@ use crate::record::{MessageSummary, Record, Summary, Verdict};
 /// The ATT&CK technique of every rule that doubts whether the sender's domain sent a message.
 const EMAIL_SPOOFING: &str = "T1672";
 const SHA256_OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+/// An address stands in the row of each of its item's links, and a sender chooses part of it.
+const LONGEST_EXAMPLE: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Kind {
@@ -44,8 +47,8 @@ impl Kind {
 struct Sightings {
     worst: Verdict,
     items: u64,
-    /// The address of the first item with the worst verdict.
-    example: String,
+    /// The address of the first item with the worst verdict, as a cell.
+    example: Rc<str>,
 }
 
 /// Holds each distinct indicator, and each sender of benign mail, until the end.
@@ -96,9 +99,10 @@ impl<W: Write> Indicators<W> {
 impl<W: Write> Renderer for Indicators<W> {
     fn item(&mut self, record: &Record) -> io::Result<()> {
         if record.verdict.is_flagged() {
+            let example: Rc<str> = cell(&inert(&cut(&record.path, LONGEST_EXAMPLE))).into();
             for indicator in mentioned_by(record) {
                 let this =
-                    || Sightings { worst: record.verdict, items: 0, example: record.path.clone() };
+                    || Sightings { worst: record.verdict, items: 0, example: example.clone() };
                 let sightings = self.seen.entry(indicator).or_insert_with(this);
                 if record.verdict > sightings.worst {
                     *sightings = Sightings { items: sightings.items, ..this() };
@@ -122,10 +126,10 @@ impl<W: Write> Renderer for Indicators<W> {
         let mut writer = ::csv::Writer::from_writer(&mut self.out);
         write_row(&mut writer, ["indicator", "type", "verdict", "items", "example"])?;
         for ((kind, value), Sightings { worst, items, example }) in &listed {
-            let (value, example) = (cell(&show(value)), cell(&inert(example)));
+            let value = cell(&show(value));
             write_row(
                 &mut writer,
-                [&value, kind.name(), worst.name(), &items.to_string(), &example],
+                [&value, kind.name(), worst.name(), &items.to_string(), example],
             )?;
         }
         writer.flush()

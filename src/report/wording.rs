@@ -202,7 +202,7 @@ pub fn grouped(number: u64) -> String {
 pub fn coverage(summary: &Summary) -> String {
     let of = |kind| summary.kinds.get(kind).copied().unwrap_or(0);
     let (apps, messages) = (of("apk"), of("message"));
-    let others = summary.found.saturating_sub(apps + messages);
+    let others = summary.found.saturating_sub(apps).saturating_sub(messages);
     let parts: Vec<String> = [(apps, "app"), (messages, "message"), (others, "other item")]
         .into_iter()
         .filter(|&(number, _)| number > 0)

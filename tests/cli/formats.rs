@@ -122,7 +122,7 @@ fn csv_has_a_row_for_each_item() {
 
 #[test]
 fn csv_cells_are_no_formulas_and_fit_a_spreadsheet() {
-    let long = "x".repeat(40_000);
+    let (long, accents) = ("x".repeat(40_000), "\u{301}".repeat(40_000));
     for (subject, cell) in [
         ("=1+1", "'=1+1"),
         ("  @SUM(1)", "'  @SUM(1)"),
@@ -131,6 +131,7 @@ fn csv_cells_are_no_formulas_and_fit_a_spreadsheet() {
         ("a;=1+1", "a;'=1+1"),
         ("Grüße, \"all\" - 1+1", "Grüße, \"all\" - 1+1"),
         (&long, &format!("{}…", &long[..15_999])),
+        (&accents, &format!("{}…", &accents[..2 * 15_999])),
     ] {
         let text = rendered(&[records::message("a.eml", "benign", 0.0, subject)], "csv");
         assert_eq!(rows(&text)[0]["subject"], cell);
@@ -217,6 +218,14 @@ fn indicators_leave_out_what_others_depend_on() {
             "sender lure.example@gmail.com phishing 1",
         ]
     );
+}
+
+#[test]
+fn indicators_do_not_repeat_a_long_address_whole() {
+    let mut record = records::message(&"x".repeat(100_000), "spam", 0.9, "Offer");
+    record["message"]["links"] = json!(["https://lure.invalid/a"]);
+    let rows = rows(&rendered(&[record], "indicators"));
+    assert_eq!(rows[0]["example"], "x".repeat(999) + "…");
 }
 
 #[test]
