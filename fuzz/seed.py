@@ -4,9 +4,11 @@
 import gzip
 import hashlib
 import io
+import json
 import tarfile
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 FUZZ = Path(__file__).resolve().parent
@@ -37,6 +39,67 @@ def archives(content: bytes) -> Iterator[bytes]:
     yield from (zipped.getvalue(), tarred.getvalue(), gzip.compress(content))
 
 
+def rules_and_lists() -> Iterator[bytes]:
+    yield from files("house.toml")
+    yield from (path.read_bytes() for path in sorted((FUZZ.parent / "rules").rglob("*.toml")))
+    digest = hashlib.sha256().hexdigest()
+    lists = [
+        f"# Hashes\n{digest}  app.apk\n{hashlib.md5().hexdigest()}\n{':'.join(['AB'] * 20)}\n",
+        f'Bad apps\r\nseen;name;sha256\r\n2026-01-05;com.example.a;"{digest}"\r\n',
+        "0.0.0.0 a.example\n*.bücher.example, 192.0.2.1\nbad@a.example\n",
+        "hxxps[://]docs[.]example:8080/d/1?x\nhttps://docs.example/d/12\n",
+    ]
+    yield from (text.encode(encoding) for text in lists for encoding in ("utf-8", "utf-16"))
+    patterns = [
+        f"[file:hashes.'SHA-256' = '{digest}' OR app:cert.sha256 = '{digest}']",
+        "[app:id='com.example.a'] OR [email-addr:value='bad@a.example']",
+        "[domain-name:value='a.example' OR url:value='https://a.example/x']",
+        "[process:name='spyd' AND ipv4-addr:value='192.0.2.1']",
+    ]
+    objects = [
+        {"type": "malware", "id": "m", "name": "Samplespy"},
+        {"type": "relationship", "source_ref": "0", "target_ref": "m"},
+        *({"type": "indicator", "id": str(at), "pattern": p} for at, p in enumerate(patterns)),
+    ]
+    yield json.dumps({"objects": objects}).encode()
+
+
+def tables() -> Iterator[bytes]:
+    names = ["package", "market", "seen", "size", "INTERNET", "SEND_SMS", "label"]
+    rows: list[Sequence[str | float]] = [
+        [f"a.b{n // 2}", "ns"[n % 2], f"202{n % 5}-03-01", n * 1.5 or "?", n % 2, n % 3 // 2, label]
+        for n, label in enumerate(["benign", "benign", "malware"] * 4)
+    ]
+    lines = [",".join(map(str, row)) + "\n" for row in rows]
+    text = ",".join(names) + "\n" + "".join(lines)
+    objects = [dict(zip(names, row, strict=True)) for row in rows]
+    listed = [
+        {"label": row[-1], "features": names[4 : 5 + n % 3 // 2]} for n, row in enumerate(rows)
+    ]
+    forms = [
+        text.encode(),
+        gzip.compress(text.encode(), mtime=0),
+        text.replace(",", "\t").encode("utf-16"),
+        ("Export\n\n" + text.replace(",", ";").replace(".5", ",5%")).encode(),
+        "".join(lines).replace(",", "|").encode(),
+        *("\n".join(map(json.dumps, form)).encode() for form in (objects, listed)),
+    ]
+    # The first bytes choose the columns, the pipeline and the split.
+    yield from (bytes([columns, 0, 0]) + form for form in forms for columns in (0, 1, 16))
+    yield from (bytes([14, 11 * n, n]) + forms[0] for n in range(20))
+
+
+def models_and_results() -> Iterator[bytes]:
+    for model in files("*.model"):
+        content = model[16:]
+        end = 4 + int.from_bytes(content[:4], "little")
+        yield b"b" + zlib.decompress(content[end:], wbits=-zlib.MAX_WBITS)
+        yield b"c" + content[4:end]
+        yield b"f" + content
+    for results in files("results-*.jsonl"):
+        yield from (b"j" + part for part in [results, *results.splitlines(keepends=True)])
+
+
 def seeds() -> dict[str, list[bytes]]:
     apps, messages = files("*.apk"), files("*.eml")
     opened = [app for app in map(entries, apps) if app]
@@ -50,6 +113,9 @@ def seeds() -> dict[str, list[bytes]]:
         "mail": mailboxes,
         "outlook": stored,
         "scan": [*apps, *messages, *stored, *mailboxes, *archives(mailboxes[0])],
+        "rules": list(rules_and_lists()),
+        "tables": list(tables()),
+        "stored": list(models_and_results()),
     }
 
 

@@ -1,0 +1,45 @@
+//! One file as rules, which are compiled and matched, and as an indicator list and an allow list.
+#![no_main]
+
+use std::path::Path;
+
+use cribble::context::{Context, InMailbox};
+use cribble::record::Verdict;
+use cribble::rules::{AllowList, Facts, Indicators, RuleFile, RuleSet, Target};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let path = cribble_fuzz::as_file(bytes);
+    match RuleFile::load(path) {
+        // Building a set is slow, so only the one that the file seems to be for is built.
+        Ok(files) if bytes.windows(5).any(|word| word == b"\"apk\"") => {
+            use_rules(Target::Apk, &files, &cribble_fuzz::app());
+        }
+        Ok(files) => {
+            let (message, context) = (cribble_fuzz::message(), Context::default());
+            use_rules(Target::Mail, &files, &InMailbox::new(&message, &context));
+        }
+        Err(_) => use_lists(path, bytes),
+    }
+});
+
+fn use_rules<F: Facts>(target: Target, files: &[RuleFile], item: &F) {
+    if let Ok((set, _)) = RuleSet::checked::<F>(target, files) {
+        set.findings(item);
+    }
+}
+
+/// A list is the text that is likeliest to hold its own indicators, so it is searched for them.
+fn use_lists(path: &Path, bytes: &[u8]) {
+    let _ = AllowList::default().load(path);
+    let mut indicators = Indicators::default();
+    let _ = indicators.load(path);
+    let Some(mut search) = indicators.search() else { return };
+    search.file("file", &Vec::new().into()).unwrap();
+    search.hosts_in("string", bytes);
+    for word in String::from_utf8_lossy(bytes).split(['\n', '\'', ',']) {
+        search.certificate(word);
+        search.package(word);
+        search.sender(word);
+    }
+    assert!(search.findings(Verdict::Phishing).all(|finding| !finding.evidence.is_empty()));
+}
