@@ -56,10 +56,18 @@ impl AtomicFile {
         Some(target)
     }
 
-    /// Puts the finished file in place.
+    /// Puts the finished file in place, once its content is on the disk.
     pub fn commit(self) -> io::Result<()> {
+        if self.draft.is_some() {
+            self.file.sync_all()?;
+        }
+        self.commit_unsynced()
+    }
+
+    /// Puts the finished file in place without waiting for the disk, which takes milliseconds.
+    /// No failure of the program leaves it half written, but a power cut may.
+    pub(crate) fn commit_unsynced(self) -> io::Result<()> {
         let Some((draft, target)) = self.draft else { return Ok(()) };
-        self.file.sync_all()?;
         Ok(draft.persist(target)?)
     }
 }

@@ -90,7 +90,7 @@ impl Page<'_> {
                 writeln!(page.out, "  {label}")?;
                 lead = "    ".to_owned();
             }
-            for value in values {
+            for value in values.iter() {
                 page.paragraph(&lead, value, Style::new())?;
                 lead = " ".repeat(lead.len());
             }

@@ -1,46 +1,45 @@
 //! The facts that an item's own report lists, with their labels.
 
+use std::borrow::Cow;
+
 use crate::record::Record;
 
 /// A label and its values, which are scanned text.
-pub type Fact = (&'static str, Vec<String>);
+pub type Fact<'a> = (&'static str, Cow<'a, [String]>);
 
 /// The facts that a record has, in reading order.
-pub fn of(record: &Record) -> Vec<Fact> {
+pub fn of(record: &Record) -> Vec<Fact<'_>> {
     let mut facts = Vec::new();
-    let mut add = |label, values: &[String]| {
-        if !values.is_empty() {
-            facts.push((label, values.to_vec()));
-        }
-    };
+    let mut add = |label, values| facts.push((label, values));
     if let Some(message) = &record.message {
-        add("From", message.from.as_slice());
-        add("Subject", message.subject.as_slice());
-        add("Date", message.date.as_slice());
-        add("In this mailbox", &message.context);
-        add("Links", &message.links);
-        add("Attachments", &message.attachments);
-        add("Attachment SHA-256", &message.attachment_hashes);
-        add("Repairs", &message.repairs);
-        add("Campaign", message.campaign.as_slice());
-        add("Message-ID", message.id.as_slice());
+        add("From", Cow::from(message.from.as_slice()));
+        add("Subject", Cow::from(message.subject.as_slice()));
+        add("Date", Cow::from(message.date.as_slice()));
+        add("In this mailbox", Cow::from(&message.context));
+        add("Links", Cow::from(&message.links));
+        add("Attachments", Cow::from(&message.attachments));
+        add("Attachment SHA-256", Cow::from(&message.attachment_hashes));
+        add("Repairs", Cow::from(&message.repairs));
+        add("Campaign", Cow::from(message.campaign.as_slice()));
+        add("Message-ID", Cow::from(message.id.as_slice()));
     }
     if let Some(apk) = &record.apk {
-        add("Label", apk.label.as_slice());
-        add("Package", apk.package.as_slice());
-        add("Version", apk.version_name.as_slice());
-        add("Version code", apk.version_code.map(|code| code.to_string()).as_slice());
-        add("Claimed signer", &apk.signers);
-        add("Splits", &apk.splits);
-        add("Permissions", &apk.permissions);
+        add("Label", Cow::from(apk.label.as_slice()));
+        add("Package", Cow::from(apk.package.as_slice()));
+        add("Version", Cow::from(apk.version_name.as_slice()));
+        add("Version code", apk.version_code.iter().map(ToString::to_string).collect());
+        add("Claimed signer", Cow::from(&apk.signers));
+        add("Splits", Cow::from(&apk.splits));
+        add("Permissions", Cow::from(&apk.permissions));
     }
     let origin = &record.origin;
-    add("Folder", origin.folder.as_slice());
-    add("Labels", &origin.labels);
+    add("Folder", Cow::from(origin.folder.as_slice()));
+    add("Labels", Cow::from(&origin.labels));
     if origin.deleted {
-        add("State", &["marked as deleted".to_owned()]);
+        add("State", vec!["marked as deleted".to_owned()].into());
     }
-    add("Byte offset", origin.offset.map(|offset| offset.to_string()).as_slice());
-    add("SHA-256", record.sha256.as_slice());
+    add("Byte offset", origin.offset.iter().map(ToString::to_string).collect());
+    add("SHA-256", Cow::from(record.sha256.as_slice()));
+    facts.retain(|(_, values)| !values.is_empty());
     facts
 }

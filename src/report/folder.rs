@@ -13,6 +13,8 @@ use crate::record::{Record, Summary};
 
 /// With the digest and extension, a name stays far below every file system's limit.
 const LONGEST_STEM: usize = 80;
+/// Most reports fit, and so take one write.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// Writes the records of each scanned file, which arrive together, to a report of their own.
 pub struct ReportFolder {
@@ -47,8 +49,11 @@ impl ReportFolder {
     fn open(&mut self, scanned: &str) -> io::Result<Report> {
         let name = self.name(scanned);
         let file = AtomicFile::create(&self.folder.join(name))?;
-        let renderer =
-            renderer(self.format, Box::new(BufWriter::new(file.handle()?)), self.options)?;
+        let renderer = renderer(
+            self.format,
+            Box::new(BufWriter::with_capacity(BUFFER_BYTES, file.handle()?)),
+            self.options,
+        )?;
         Ok(Report { scanned: scanned.to_owned(), renderer, file, summary: Summary::default() })
     }
 
@@ -58,7 +63,7 @@ impl ReportFolder {
         };
         renderer.finish(&Summary { interrupted, ..summary })?;
         drop(renderer);
-        file.commit()
+        file.commit_unsynced()
     }
 
     /// The scanned name only helps the eye. The digest of the whole path keeps reports apart.

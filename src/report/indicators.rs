@@ -3,11 +3,10 @@
 //! Hostile mail forges respectable senders and links to respectable sites, so what it mentions is
 //! listed only where blocking it would not also block someone else.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::csv::{cell, cut, write_row};
@@ -55,14 +54,14 @@ struct Sightings {
 pub struct Indicators<W> {
     out: W,
     options: Options,
-    seen: BTreeMap<(Kind, String), Sightings>,
+    seen: HashMap<(Kind, String), Sightings>,
     /// The addresses and registrable domains that benign mail came from.
     benign_senders: HashSet<String>,
 }
 
 impl<W: Write> Indicators<W> {
     pub fn new(out: W, options: Options) -> Self {
-        Self { out, options, seen: BTreeMap::new(), benign_senders: HashSet::default() }
+        Self { out, options, seen: HashMap::default(), benign_senders: HashSet::default() }
     }
 
     fn owner(&self, host: &str) -> Owner {
@@ -119,8 +118,9 @@ impl<W: Write> Renderer for Indicators<W> {
     }
 
     fn finish(&mut self, _: &Summary) -> io::Result<()> {
-        let mut listed = std::mem::take(&mut self.seen);
-        listed.retain(|(kind, value), _| self.is_safe_to_block(*kind, value));
+        let mut listed = Vec::from_iter(std::mem::take(&mut self.seen));
+        listed.retain(|((kind, value), _)| self.is_safe_to_block(*kind, value));
+        listed.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         // A block list needs working links. A terminal, which has a width, would make them clickable.
         let show = if self.options.width.is_some() { inert } else { printable };
         let mut writer = ::csv::Writer::from_writer(&mut self.out);

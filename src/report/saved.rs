@@ -71,6 +71,12 @@ struct Header {
     r#type: String,
 }
 
+/// A sound record that begins as Cribble writes it, which spares a pass for its [`Header`].
+fn usual_record(line: &[u8]) -> Option<Box<Record>> {
+    let line = str::from_utf8(line).ok()?;
+    serde_json::from_str(line.starts_with(r#"{"schema":1,"type":"item","#).then_some(line)?).ok()
+}
+
 /// Reads the output of `--format jsonl`, one line in memory at a time.
 pub struct SavedScan<R> {
     input: R,
@@ -105,6 +111,7 @@ impl<R: BufRead> SavedScan<R> {
         }
         while self.next_line()? {
             if let Some(saved) = self.parse_line()? {
+                self.account_for(&saved);
                 return Ok(Some(saved));
             }
         }
@@ -121,10 +128,13 @@ impl<R: BufRead> SavedScan<R> {
     }
 
     /// Yields nothing for a blank line, or for a type of line that a later release has added.
-    fn parse_line(&mut self) -> Result<Option<Saved>, SavedError> {
+    fn parse_line(&self) -> Result<Option<Saved>, SavedError> {
         let text = self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii();
         if text.is_empty() {
             return Ok(None);
+        }
+        if let Some(record) = usual_record(text) {
+            return Ok(Some(Saved::Item(record)));
         }
         let is_last = !self.line.ends_with(b"\n");
         let parsed = match serde_json::from_slice::<Header>(text) {
@@ -142,9 +152,7 @@ impl<R: BufRead> SavedScan<R> {
             Err(error) if !self.recognised => return Err(SavedError::NotResults(error)),
             Err(error) => Err(error),
         };
-        let saved = parsed.unwrap_or_else(|e| Saved::Gap(Gap::DamagedLine(self.line_number, e)));
-        self.account_for(&saved);
-        Ok(Some(saved))
+        Ok(Some(parsed.unwrap_or_else(|e| Saved::Gap(Gap::DamagedLine(self.line_number, e)))))
     }
 
     fn account_for(&mut self, saved: &Saved) {

@@ -2,6 +2,8 @@
 //!
 //! The tuples here are read by position in `items.js`.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -33,13 +35,13 @@ type Account = (Text, Vec<Finding>, Vec<Model>, Vec<Fact>, Vec<Fact>);
 /// It serialises as what the page needs at once.
 #[derive(Default, Serialize)]
 pub struct Batch {
-    texts: Vec<String>,
+    texts: Vec<Rc<str>>,
     rows: Vec<Row>,
     /// Written apart, since the page parses them only when one is opened.
     #[serde(skip)]
     pub accounts: Vec<Account>,
     #[serde(skip)]
-    known: HashMap<String, Text>,
+    known: HashMap<Rc<str>, Text>,
     #[serde(skip)]
     text_bytes: usize,
 }
@@ -47,6 +49,15 @@ pub struct Batch {
 impl Batch {
     pub fn is_full(&self) -> bool {
         self.rows.len() >= MOST_ITEMS || self.text_bytes >= MOST_TEXT
+    }
+
+    /// Empties the batch, and keeps its room for the next one.
+    pub fn clear(&mut self) {
+        self.texts.clear();
+        self.rows.clear();
+        self.accounts.clear();
+        self.known.clear();
+        self.text_bytes = 0;
     }
 
     pub fn push(&mut self, record: &Record) {
@@ -130,8 +141,9 @@ impl Batch {
         }
         let index = self.texts.len();
         self.text_bytes += text.len();
-        self.texts.push(text.to_owned());
-        self.known.insert(text.to_owned(), index);
+        let text = Rc::<str>::from(text);
+        self.texts.push(text.clone());
+        self.known.insert(text, index);
         index
     }
 }

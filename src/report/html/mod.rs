@@ -6,6 +6,7 @@
 mod batch;
 
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
@@ -27,32 +28,31 @@ const SCRIPT: &str = concat!(
     include_str!("main.js"),
 );
 
+/// Put together once, since a scan may write a page for each file.
+static PAGE: LazyLock<String> = LazyLock::new(|| {
+    let page = TEMPLATE.replace("{{version}}", env!("CARGO_PKG_VERSION"));
+    inline(&inline(&page, "style", STYLE), "script", SCRIPT)
+});
+
 pub struct Html<W> {
     out: W,
     batch: Batch,
     /// The part of the template that follows the data.
-    foot: String,
+    foot: &'static str,
 }
 
 impl<W: Write> Html<W> {
     pub fn start(mut out: W) -> io::Result<Self> {
-        let page = TEMPLATE.replace("{{version}}", env!("CARGO_PKG_VERSION"));
-        let page = inline(&inline(&page, "style", STYLE), "script", SCRIPT);
-        let (head, foot) = page.split_once("{{data}}").expect("the template has a place for data");
+        let (head, foot) = PAGE.split_once("{{data}}").expect("the template has a place for data");
         out.write_all(head.as_bytes())?;
-        Ok(Self { out, batch: Batch::default(), foot: foot.to_owned() })
+        Ok(Self { out, batch: Batch::default(), foot })
     }
 
     fn write_batch(&mut self) -> io::Result<()> {
-        let batch = std::mem::take(&mut self.batch);
-        self.write_data("batch", &batch)?;
-        self.write_data("accounts", &batch.accounts)
-    }
-
-    /// Without a `<`, no text can end the element or open a comment in it.
-    fn write_data(&mut self, class: &str, data: &impl Serialize) -> io::Result<()> {
-        let json = serde_json::to_string(data)?.replace('<', "\\u003c");
-        writeln!(self.out, r#"<script type="application/json" class="{class}">{json}</script>"#)
+        write_data(&mut self.out, "batch", &self.batch)?;
+        write_data(&mut self.out, "accounts", &self.batch.accounts)?;
+        self.batch.clear();
+        Ok(())
     }
 }
 
@@ -67,10 +67,16 @@ impl<W: Write> Renderer for Html<W> {
         let (coverage, caveats) = (wording::coverage(summary), wording::caveats(summary));
         let about =
             json!({"coverage": coverage, "caveats": caveats, "partial": summary.interrupted});
-        self.write_data("summary", &about)?;
+        write_data(&mut self.out, "summary", &about)?;
         self.out.write_all(self.foot.as_bytes())?;
         self.out.flush()
     }
+}
+
+/// Without a `<`, no text can end the element or open a comment in it.
+fn write_data(out: &mut impl Write, class: &str, data: &impl Serialize) -> io::Result<()> {
+    let json = serde_json::to_string(data)?.replace('<', "\\u003c");
+    writeln!(out, r#"<script type="application/json" class="{class}">{json}</script>"#)
 }
 
 /// Puts source text in the page, and its digest in the policy.
