@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 
 import pyspark
-from scan_job import Unit, scan_share, split
+from scan_job import Unit, list_units, scan_share, split
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -46,6 +46,14 @@ class Shares(unittest.TestCase):
         units = [Unit(["base", "split"], 50), Unit(["mbox"], 100), Unit(["a"], 25), Unit(["b"], 25)]
         self.assertEqual(split(units, 3), [["base", "split"], ["mbox"], ["a", "b"]])
         self.assertEqual(split(units, 1), [["base", "split", "mbox", "a", "b"]])
+
+    @unittest.skipUnless(sys.platform == "linux", "other systems refuse such names")
+    def test_a_name_that_is_not_utf8_reaches_its_share(self) -> None:
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        shutil.copy(ROOT / "fixtures/demo/apps/notes.apk", Path(folder, os.fsdecode(b"caf\xe9")))
+        [unit] = list_units(CRIBBLE, [folder])
+        record, _ = scan_share([CRIBBLE, "scan", "--files-from=-", "--format=jsonl"], unit.paths)
+        self.assertIn('"verdict":"benign"', record)
 
     def test_a_scan_that_ends_without_its_summary_fails_the_task(self) -> None:
         with self.assertRaisesRegex(RuntimeError, "stopped early"):

@@ -10,6 +10,7 @@ mod man;
 mod models;
 mod options;
 mod output;
+mod path_lists;
 mod progress;
 mod report;
 mod rules;

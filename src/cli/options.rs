@@ -1,6 +1,5 @@
 //! The options that several commands share.
 
-use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +10,7 @@ use cribble::report::text::from_printable;
 use cribble::rules::RuleFile;
 use cribble::scan::{Inputs, Options, Scanner, Settings};
 
-use super::warn;
+use super::{path_lists, warn};
 
 /// What to read.
 #[derive(clap::Args)]
@@ -31,29 +30,11 @@ impl InputArgs {
 
     pub fn inputs(&self) -> anyhow::Result<Inputs> {
         let listed = match &self.files_from {
-            Some(list) => listed_paths(list).with_context(|| list.display().to_string())?,
+            Some(list) => path_lists::read(list).with_context(|| list.display().to_string())?,
             None => Vec::new(),
         };
         Ok(Inputs { named: self.paths.clone(), listed })
     }
-}
-
-fn listed_paths(list: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut bytes = Vec::new();
-    if list == Path::new("-") {
-        io::stdin().read_to_end(&mut bytes)?;
-    } else {
-        bytes = std::fs::read(list)?;
-    }
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let ends: &[char] = if text.contains('\0') { &['\0'] } else { &['\n', '\r'] };
-    let lines = text.split(ends).filter(|line| !line.trim().is_empty());
-    // Windows' "Copy as path" adds quotes, and editors leave spaces; a real name may have either.
-    let tidied = |line: &str| match Path::new(line).exists() {
-        true => line.into(),
-        false => line.trim().trim_matches('"').into(),
-    };
-    Ok(lines.map(tidied).collect())
 }
 
 /// How to read.

@@ -9,7 +9,7 @@ use cribble::scan::{self, Inputs, Options};
 
 use super::options::{InputArgs, JudgeArgs, ReadArgs, protect_inputs};
 use super::output::OutputArgs;
-use super::{INTERRUPTED, progress, warn};
+use super::{INTERRUPTED, path_lists, progress, warn};
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn list_units(inputs: &Inputs, options: &Options) -> anyhow::Result<ExitCode> {
     let mut lines = Vec::new();
     for unit in scan::units(inputs, options) {
-        cribble::report::json_line(&mut lines, &unit)?;
+        path_lists::write_unit(&mut lines, &unit)?;
     }
     io::stdout().write_all(&lines)?;
     Ok(ExitCode::SUCCESS)

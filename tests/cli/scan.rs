@@ -176,7 +176,8 @@ fn a_file_that_shrinks_or_vanishes_is_reported() {
 #[cfg(unix)]
 mod unix {
     use std::io::{BufRead, BufReader, Read, Write};
-    use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+    use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
     use super::*;
@@ -212,6 +213,54 @@ mod unix {
         assert_eq!(run.item("in/out.eml")["verdict"], "unknown");
         assert_eq!(run.summary()["skipped"], 2);
         assert!(!run.stdout.contains("Private"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_name_that_is_not_utf8_passes_through_lists() {
+        use std::ffi::OsStr;
+        use std::os::unix::ffi::OsStrExt;
+
+        let scratch = Scratch::new();
+        let app = scratch.write("in/a.apk", notes_app());
+        fs::rename(&app, app.with_file_name(OsStr::from_bytes(b"caf\xe9 \"1\".apk"))).unwrap();
+        let by_folder = scratch.scan(&["in"]);
+        assert_eq!(by_folder.summary()["judged"], 1);
+        for list in [&b"in/caf\xe9 \"1\".apk\0"[..], b" \"in/caf\xe9 \"1\".apk\"\r\n"] {
+            scratch.write("list", list);
+            assert_eq!(scratch.scan(&["--files-from", "list"]).stdout, by_folder.stdout);
+        }
+        let units = scratch.run(&["scan", "in", "--list-units"]).stdout;
+        assert!(units.starts_with(r#"{"paths":["in/caf\udce9 \"1\".apk"],"bytes":"#), "{units}");
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_read_costs_one_record() {
+        const NOBODY: u32 = 65534;
+        let scratch = Scratch::new();
+        for name in ["in/a.eml", "in/locked/b.eml", "in/z.eml"] {
+            scratch.write(name, message("Lunch", "See you at noon."));
+        }
+        // Root reads any folder, so another user runs a copy that is within that user's reach.
+        let share = r#"cp "$0" cribble && chmod -R a+rX . && chmod 0 in/locked"#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", share, env!("CARGO_BIN_EXE_cribble")]).current_dir(scratch.path(""));
+        assert!(shell.status().unwrap().success());
+        let scan = |args: &[&str]| {
+            let mut scan = Command::new(scratch.path("cribble"));
+            if fs::metadata(scratch.path("")).unwrap().uid() == 0 {
+                scan.uid(NOBODY).gid(NOBODY);
+            }
+            scan.current_dir(scratch.path("")).arg("scan").args(args);
+            Run::of(&mut scan.into())
+        };
+        let (among_others, alone) = (scan(&["in", "--format=jsonl"]), scan(&["in/locked"]));
+        fs::set_permissions(scratch.path("in/locked"), fs::Permissions::from_mode(0o700)).unwrap();
+
+        assert_eq!(among_others.paths(), ["in/a.eml", "in/locked", "in/z.eml"]);
+        among_others.assert_unread("in/locked", "Permission denied");
+        assert_eq!((&among_others.summary()["judged"], among_others.status), (&2.into(), 2));
+        assert!(alone.status == 2 && alone.stdout.contains("Permission denied"), "{alone:?}");
     }
 
     #[test]
