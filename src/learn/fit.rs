@@ -72,6 +72,11 @@ pub struct Progress {
     pub total: usize,
 }
 
+impl Progress {
+    /// The stage whose steps are the folds of a validation. Other stages run within it.
+    pub const FOLDS: &str = "folds";
+}
+
 /// Everything that a fit needs beside the pipeline and the data.
 #[derive(Clone, Copy)]
 pub struct Fitting<'a> {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::dataset::require_minority;
 use super::{
-    Confusion, Dataset, Fitted, Fitting, LearnError, Learner, Metrics, Model, Pipeline, Ranking,
-    Split, Spread, Trace,
+    Confusion, Dataset, Fitted, Fitting, LearnError, Learner, Metrics, Model, Pipeline, Progress,
+    Ranking, Split, Spread, Trace,
 };
 
 const INNER_FOLDS: usize = 5;
@@ -63,7 +63,7 @@ impl<'a> Validation<'a> {
 
     /// Fits and tests on each split. Folds run in turn, each on all cores, so their times compare.
     pub fn run(&self, data: &Dataset, splits: &[Split]) -> Result<Evaluation, LearnError> {
-        let step = self.fitting.stage("folds", splits.len());
+        let step = self.fitting.stage(Progress::FOLDS, splits.len());
         let fold =
             |split: &Split| self.fold(&data.take_rows(&split.train), &data.take_rows(&split.test));
         let folds = splits.iter().map(|split| fold(split).inspect(|_| step()));

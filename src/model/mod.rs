@@ -4,11 +4,11 @@ mod apk;
 mod card;
 mod file;
 pub(crate) mod mail;
+mod set;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,20 +17,12 @@ pub(crate) use apk::VisibleCode;
 pub use card::{Card, Kind, Rate, Source};
 pub use file::{FORMAT, FormatError};
 pub use mail::MailModel;
+pub use set::Models;
 
-use crate::apk::ApkFacts;
 use crate::learn::stored;
-use crate::mail::MailFacts;
-use crate::record::{ModelScore, Thresholds};
+use crate::record::Thresholds;
 use crate::{learn, limits};
 use file::{Parts, damaged};
-
-const EMBEDDED_MAIL: &[&[u8]] = &[include_bytes!("../../models/mail.model")];
-const EMBEDDED_APK: &[&[u8]] = &[
-    include_bytes!("../../models/apk-manifest-stack.model"),
-    include_bytes!("../../models/apk-manifest-cil.model"),
-    include_bytes!("../../models/apk-code.model"),
-];
 
 /// A trained model with its card.
 #[derive(Debug, Clone)]
@@ -134,74 +126,4 @@ fn validate_columns(fitted: &learn::Model, width: usize) -> Result<(), FormatErr
     })?;
     let is_named = fitted.selected().iter().all(|&column| (column as usize) < width);
     if is_named { Ok(()) } else { Err(damaged("a column has no name")) }
-}
-
-/// The models that a scan uses.
-#[derive(Debug, Clone, Default)]
-pub struct Models {
-    own_apk: Vec<Model>,
-    own_mail: Vec<Model>,
-}
-
-impl Models {
-    /// The models compiled into the program. Those of each kind are decoded when first needed.
-    pub fn embedded() -> Self {
-        Self::default()
-    }
-
-    /// The cards of the models compiled into the program.
-    pub fn embedded_cards() -> Result<Vec<Card>, FormatError> {
-        EMBEDDED_APK.iter().chain(EMBEDDED_MAIL).map(|file| Parts::of(file)?.card()).collect()
-    }
-
-    /// Uses the model in a file in place of the embedded ones of its kind.
-    pub fn load(&mut self, path: &Path) -> Result<(), ModelError> {
-        let model = Model::open(path)?;
-        match model.body {
-            Body::Apk(_) => self.own_apk.push(model),
-            Body::Mail(_) if !self.own_mail.is_empty() => {
-                return Err(ModelError { path: path.to_owned(), fault: ModelFault::SecondForMail });
-            }
-            Body::Mail(_) => self.own_mail.push(model),
-            Body::Table { .. } => {
-                return Err(ModelError {
-                    path: path.to_owned(),
-                    fault: ModelFault::NotForScanning,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    /// What each model says of an app. One that sees too little of it says nothing.
-    pub fn score_apk(&self, app: &ApkFacts) -> Vec<ModelScore> {
-        static EMBEDDED: LazyLock<Vec<Model>> = LazyLock::new(|| decode(EMBEDDED_APK));
-        let models = if self.own_apk.is_empty() { &EMBEDDED } else { &self.own_apk };
-        let score = |model: &Model| match &model.body {
-            Body::Apk(body) => body.score(&model.card.name, app),
-            _ => None,
-        };
-        models.iter().filter_map(score).collect()
-    }
-
-    /// What each model says of a message. One whose weights add up to no number says nothing.
-    pub fn score_mail(&self, message: &MailFacts) -> Vec<ModelScore> {
-        let mut scores = self.mail().map_or_else(Vec::new, |model| model.score(message));
-        scores.retain(|model| !model.score.is_nan());
-        scores
-    }
-
-    pub(crate) fn mail(&self) -> Option<&MailModel> {
-        static EMBEDDED: LazyLock<Vec<Model>> = LazyLock::new(|| decode(EMBEDDED_MAIL));
-        match &self.own_mail.first().or_else(|| EMBEDDED.first())?.body {
-            Body::Mail(model) => Some(model),
-            _ => None,
-        }
-    }
-}
-
-fn decode(files: &[&[u8]]) -> Vec<Model> {
-    let decode =
-        |file: &&[u8]| Model::from_bytes(file).expect("the tests decode every embedded model");
-    files.iter().map(decode).collect()
 }

@@ -3,6 +3,7 @@
 //! Every renderer streams, so that memory does not grow with the scan, and treats all text in a
 //! record as hostile.
 
+mod card;
 mod csv;
 mod explain;
 mod facts;

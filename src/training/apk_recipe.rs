@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::recipe::unusable;
 use super::table::{self, Layout};
 use super::thresholds::Scored;
-use super::{Example, FeatureTable, TrainingError};
+use super::{FeatureTable, TrainingError};
 use crate::features::AppFeature;
 use crate::learn::{self, Fitting, Pipeline, Progress, Settings};
 use crate::model::{Card, Kind, Model, Rate, Source, VisibleCode};
@@ -29,7 +29,7 @@ pub struct AppRecipe {
     pipeline: Pipeline,
     #[serde(default)]
     settings: Settings,
-    /// The columns to use, and those to leave out, as for `cribble train table`.
+    /// The columns to use, as for `cribble train table`.
     columns: Vec<String>,
     /// Methods to leave out, by name, whatever their class.
     #[serde(default)]
@@ -228,15 +228,7 @@ impl AppRecipe {
 
 impl Table {
     fn source(&self, pool: &FeatureTable, parts: &Parts) -> Source {
-        let examples: Vec<&Example> =
-            parts.all().into_iter().map(|row| &pool.examples[row]).collect();
-        let malicious = examples.iter().filter(|example| example.positive).count();
-        Source {
-            name: self.name.clone(),
-            years: self.years.clone(),
-            benign: examples.len() - malicious,
-            malicious,
-        }
+        super::source(&self.name, self.years.clone(), &super::labels(&pool.examples, parts.all()))
     }
 }
 

@@ -8,6 +8,7 @@ pub mod apps;
 mod evaluation;
 mod feature_table;
 pub mod mail;
+mod plan;
 pub mod recipe;
 mod report;
 pub mod table;
@@ -16,8 +17,9 @@ mod thresholds;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use evaluation::{Plan, SplitBy, evaluate};
+pub use evaluation::evaluate;
 pub use feature_table::FeatureTable;
+pub use plan::{Plan, SplitBy};
 pub use report::{ChartError, Report};
 
 use crate::learn::{Fitting, FoldResult, LearnError, Pipeline, Split, Validation};
@@ -98,19 +100,19 @@ fn sources(examples: &[Example]) -> Vec<Source> {
     for example in examples {
         by_name.entry(&example.source).or_default().push(example);
     }
-    let source = |(name, items): (&str, Vec<&Example>)| {
+    let describe = |(name, items): (&str, Vec<&Example>)| {
         let mut years: Vec<_> = items.iter().filter_map(|item| Some(item.date?.year())).collect();
         years.sort_unstable();
         // Senders forge dates, so the outermost twentieth at each end is not believed.
         let believed = &years[years.len() / 20..years.len() - years.len() / 20];
         let span = believed.first().zip(believed.last());
-        let malicious = items.iter().filter(|item| item.positive).count();
-        Source {
-            name: name.to_owned(),
-            years: span.map(|(first, last)| format!("{first}-{last}")),
-            benign: items.len() - malicious,
-            malicious,
-        }
+        let years = span.map(|(first, last)| format!("{first}-{last}"));
+        source(name, years, &items.iter().map(|item| item.positive).collect::<Vec<_>>())
     };
-    by_name.into_iter().map(source).collect()
+    by_name.into_iter().map(describe).collect()
+}
+
+fn source(name: &str, years: Option<String>, labels: &[bool]) -> Source {
+    let malicious = labels.iter().filter(|&&positive| positive).count();
+    Source { name: name.to_owned(), years, benign: labels.len() - malicious, malicious }
 }

@@ -14,11 +14,11 @@ use super::reading::{self, Sample};
 use crate::features::mail::{Signal, Signals, Term, Terms, Theme};
 use crate::learn::{Fitting, Progress, Select};
 use crate::model::mail::{GeneralModel, StructureModel, TextModel, probability};
-use crate::model::{self, Body, Card, Kind, MailModel, Model};
+use crate::model::{Body, Card, Kind, MailModel, Model};
 use crate::record::Thresholds;
-use crate::training::TrainingError;
 use crate::training::recipe::{parse, unusable};
-use crate::training::thresholds::Scored;
+use crate::training::thresholds::{Scored, just_above};
+use crate::training::{self, TrainingError};
 use crate::{scan, verdict};
 
 #[derive(Deserialize)]
@@ -190,14 +190,7 @@ impl MailRecipe {
     fn card(&self, model: &GeneralModel, left_out: &[Scored]) -> Card {
         let sources = || self.sources.iter().zip(left_out);
         let data = sources().map(|(source, scored)| {
-            let malicious = scored.labels.iter().filter(|&&label| label).count();
-            let benign = scored.labels.len() - malicious;
-            model::Source {
-                name: source.name.clone(),
-                years: source.years.clone(),
-                benign,
-                malicious,
-            }
+            training::source(&source.name, source.years.clone(), &scored.labels)
         });
         let rates = sources().map(|(source, scored)| {
             scored.rate(
@@ -240,7 +233,7 @@ fn threshold(left_out: &[Scored], false_alarms: f64) -> f64 {
         flagged > false_alarms
     });
     // A message of which nothing is known scores one half, and must stay below both thresholds.
-    crate::training::thresholds::just_above(first_spared.map_or(0.5, |it| it.0.max(0.5)))
+    just_above(first_spared.map_or(0.5, |it| it.0.max(0.5)))
 }
 
 fn read_themes(path: &Path) -> Result<Vec<(Theme, f64)>, TrainingError> {

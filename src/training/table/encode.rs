@@ -1,15 +1,12 @@
 //! From cells to labels and numeric features. Nothing here learns from the values, so encoding a
 //! table before it is split tells a model nothing about its test rows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
-
-use regex::RegexBuilder;
 
 use super::cells::{Cells, Column, is_missing};
 use super::numbers::DecimalMark;
-use super::{Fault, Layout, some_of};
-use crate::features::AppFeature;
+use super::{Fault, Layout, choice, labels};
 use crate::limits::{self, Limit};
 use crate::training::Example;
 
@@ -38,9 +35,9 @@ pub struct Encoded {
 pub fn encode(cells: &Cells, layout: &Layout, path: &Path) -> Result<Encoded, Fault> {
     let mark = DecimalMark::of(cells.columns.iter().flat_map(|c| &c.values).map(String::as_str));
     let mut notes = Vec::new();
-    let examples = examples(cells, layout, mark, path, &mut notes)?;
+    let examples = labels::examples(cells, layout, mark, path, &mut notes)?;
     let mut features = Vec::new();
-    let columns = feature_columns(cells, layout)?;
+    let columns = choice::feature_columns(cells, layout)?;
     let absent = |column: &&Column| match column.absent(examples.len()) {
         absent if absent > 0 && !holds_flags(column, mark) => absent as u64,
         _ => 0,
@@ -55,102 +52,6 @@ pub fn encode(cells: &Cells, layout: &Layout, path: &Path) -> Result<Encoded, Fa
     }
     notes.iter_mut().for_each(|note| note.insert_str(0, &format!("{}: ", path.display())));
     Ok(Encoded { examples, features, lists_features: cells.lists_features, notes })
-}
-
-fn examples(
-    cells: &Cells,
-    layout: &Layout,
-    mark: DecimalMark,
-    path: &Path,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Example>, Fault> {
-    let texts = |wanted: &str| Ok(cells.columns[cells.find(wanted)?].texts(cells.lines.len()));
-    let optional =
-        |wanted: &Option<String>| -> Result<_, Fault> { wanted.as_deref().map(texts).transpose() };
-    let labels = texts(&layout.label)?;
-    let (groups, sources, dates) =
-        (optional(&layout.group)?, optional(&layout.source)?, optional(&layout.date)?);
-
-    let class_of =
-        |text: &str| mark.read(text).map_or_else(|| text.to_lowercase(), |n| n.to_string());
-    let positives: Vec<String> = layout.positive.iter().map(|text| class_of(text.trim())).collect();
-    let file = path.display().to_string();
-    let mut negatives = BTreeSet::new();
-    let mut examples = Vec::with_capacity(labels.len());
-    for (row, (label, &line)) in labels.iter().zip(&cells.lines).enumerate() {
-        let class = class_of(label);
-        let positive = positives.contains(&class);
-        if !positive {
-            if ["", "?"].contains(label) {
-                return Err(Fault::NoLabel { line });
-            }
-            negatives.insert(class);
-        }
-        let known = |column: &Option<Vec<&str>>| {
-            Some(column.as_ref()?[row]).filter(|text| !is_missing(text)).map(str::to_owned)
-        };
-        let date = known(&dates).map(|value| day(&value).ok_or(Fault::NotADate { line, value }));
-        examples.push(Example {
-            positive,
-            source: known(&sources).unwrap_or_else(|| file.clone()),
-            group: known(&groups),
-            date: date.transpose()?,
-        });
-    }
-    if negatives.len() > 1 || !examples.iter().any(|example| example.positive) {
-        notes.push(format!("the negative class is {}", some_of(negatives)));
-    }
-    Ok(examples)
-}
-
-/// Reads a year, a month or a day, written year first, and drops any time that follows.
-fn day(text: &str) -> Option<jiff::civil::Date> {
-    let date = text.split([' ', 'T']).next()?;
-    let mut parts = date.split(['-', '/', '.']);
-    let year = parts.next().filter(|year| year.len() == 4)?.parse().ok()?;
-    let mut or_first = || parts.next().map_or(Some(1), |part| part.parse().ok());
-    jiff::civil::Date::new(year, or_first()?, or_first()?).ok()
-}
-
-fn feature_columns<'a>(cells: &'a Cells, layout: &Layout) -> Result<Vec<&'a Column>, Fault> {
-    let mut used: BTreeSet<usize> = if layout.columns.is_empty() {
-        (0..cells.columns.len()).filter(|&at| !cells.columns[at].is_metadata).collect()
-    } else {
-        matching(cells, &layout.columns)?
-    };
-    let roles = [&layout.group, &layout.source, &layout.date].into_iter().flatten();
-    for role in roles.chain([&layout.label]) {
-        used.remove(&cells.find(role)?);
-    }
-    Ok(used.difference(&matching(cells, &layout.ignore)?).map(|&at| &cells.columns[at]).collect())
-}
-
-/// The columns that any of `patterns` stands for. Each must stand for some.
-fn matching(cells: &Cells, patterns: &[String]) -> Result<BTreeSet<usize>, Fault> {
-    let names: Vec<&str> = cells.columns.iter().map(|column| column.name.as_str()).collect();
-    let meanings = AppFeature::of_columns(&names);
-    let mut found = BTreeSet::new();
-    for pattern in patterns {
-        if let Ok(column) = cells.find(pattern) {
-            found.insert(column);
-            continue;
-        }
-        let glob = format!("^{}$", regex::escape(pattern.trim()).replace(r"\*", ".*"));
-        let glob = RegexBuilder::new(&glob).case_insensitive(true).build();
-        let glob = glob.map_err(|_| cells.lacks(pattern))?;
-        let matches = |&at: &usize| match (pattern.as_str(), &meanings[at]) {
-            ("permissions", Some(AppFeature::Permission(_)))
-            | ("intents", Some(AppFeature::Intent(_)))
-            | ("apis", Some(AppFeature::Api(_))) => true,
-            _ => glob.is_match(names[at]),
-        };
-        let columns: Vec<usize> = (0..names.len()).filter(matches).collect();
-        if columns.is_empty() {
-            return Err(cells.lacks(pattern));
-        }
-        found.extend(columns);
-    }
-    Ok(found)
 }
 
 /// Whether every cell that is known is 0 or 1.

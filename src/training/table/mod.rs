@@ -1,9 +1,11 @@
 //! Labelled tables as people save them: delimited text or JSON Lines, plain or gzipped.
 
 mod cells;
+mod choice;
 mod delimited;
 mod encode;
 mod json_rows;
+mod labels;
 mod numbers;
 mod pool;
 
@@ -134,7 +136,7 @@ fn contents(path: &Path) -> Result<Vec<u8>, Fault> {
 }
 
 /// The first few of some names, for a message.
-pub(crate) fn some_of<Name: AsRef<str>>(names: impl IntoIterator<Item = Name>) -> String {
+fn some_of<Name: AsRef<str>>(names: impl IntoIterator<Item = Name>) -> String {
     const SHOWN: usize = 8;
     let mut names = names.into_iter();
     let quoted = |name: Name| format!("{:?}", name.as_ref().chars().take(60).collect::<String>());

@@ -1,7 +1,6 @@
-//! The genetic search for the shape of the stack's forest, with 5-fold accuracy as fitness.
+//! The accuracy of every shape of forest on one fold.
 //!
-//! Each of the four parameters takes ten evenly spaced values over its published range. Growing a
-//! forest for each candidate would take millions of trees, but the candidates overlap:
+//! Growing a forest for each candidate would take millions of trees, but the candidates overlap:
 //!
 //! - a smaller forest is a prefix of a larger one;
 //! - a limit on depth or on a node's size only cuts a tree short;
@@ -12,137 +11,13 @@
 
 use std::ops::Range;
 
-use rand::RngExt;
 use rayon::prelude::*;
 
-use super::forest::Bag;
-use super::stack::FOLDS;
-use crate::learn::dataset::Distinct;
-use crate::learn::genetic::{Search, Species};
-use crate::learn::random::{Generator, Seed};
-use crate::learn::tree::{Binned, Ensemble, Node, Sample, Splitter, Sums, child_seeds};
-use crate::learn::{Dataset, Fitting, ForestShape, LearnError, Split, Trace};
-
-const SEARCH: Search = Search { population: 100, generations: 100, crossover: 0.1, mutation: 0.9 };
-
-/// The values that each parameter takes.
-const LEVELS: usize = 10;
-const TREES_PER_LEVEL: usize = 100;
-const DEPTH_PER_LEVEL: usize = 10;
-/// The shapes with one number of trees.
-const CELLS: usize = LEVELS * LEVELS * LEVELS;
-
-/// The rows that one tree draws. Six columns need no more, and the search's time stays bounded.
-const MOST_DRAWS: usize = 20_000;
-const FEWEST_DRAWS: usize = 100;
-
-pub fn tuned_forest(
-    data: &Dataset,
-    fitting: &Fitting,
-    trace: &mut Trace,
-) -> Result<Ensemble, LearnError> {
-    let seed = fitting.seed_for("tuning");
-    let rows = Distinct::of(data);
-    let binned = Binned::for_forest(&rows.data.matrix);
-    let mut bag = Bag::new(&rows, &binned, seed);
-    bag.draws = bag.draws.min(MOST_DRAWS);
-    let smallest_leaves = match fitting.settings.stack_nodes {
-        Some(nodes) => fit_budget(&mut bag, nodes),
-        None => [0; LEVELS],
-    };
-
-    let step = fitting.stage("tuning the forest", FOLDS * LEVELS);
-    let mut table = Accuracies(vec![0.0; LEVELS * CELLS]);
-    for split in Split::stratified(&data.labels, FOLDS, seed.0)? {
-        let fold = fold_accuracies(&bag, &split, &smallest_leaves, &step);
-        table.0.iter_mut().zip(fold).for_each(|(mean, accuracy)| *mean += accuracy / FOLDS as f64);
-    }
-    let (chromosome, curve) = SEARCH.run(&table, &mut seed.named("search").generator());
-    let shape = Levels::decode(chromosome).shape();
-    (trace.stack_fitness, trace.stack_forest) = (curve, Some(shape));
-    Ok(bag.grow_forest(&shape, fitting))
-}
-
-/// Draws fewer rows until even the most trees fit in `nodes`, given the largest leaves. Returns for
-/// each number of trees the level of the smallest leaves that fit.
-fn fit_budget(bag: &mut Bag, nodes: usize) -> [usize; LEVELS] {
-    const TRIAL_TREES: usize = 8;
-    let tree_size = |bag: &Bag, leaf: usize| {
-        let shape = ForestShape {
-            trees: TRIAL_TREES,
-            max_depth: usize::MAX,
-            min_leaf: leaf + 1,
-            min_split: 2,
-        };
-        bag.grow_trees(&shape, || {}).iter().map(Vec::len).sum::<usize>() / TRIAL_TREES
-    };
-    while bag.draws > FEWEST_DRAWS && tree_size(bag, LEVELS - 1) * LEVELS * TREES_PER_LEVEL > nodes
-    {
-        bag.draws -= bag.draws / 4;
-    }
-    let sizes: [usize; LEVELS - 1] = std::array::from_fn(|leaf| tree_size(bag, leaf));
-    std::array::from_fn(|trees| {
-        sizes.iter().take_while(|&size| size * (trees + 1) * TREES_PER_LEVEL > nodes).count()
-    })
-}
-
-/// A shape as four levels, counted from zero.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct Levels {
-    trees: usize,
-    leaf: usize,
-    /// From the strictest limit on a node's size to the loosest, as the depth goes.
-    split: usize,
-    depth: usize,
-}
-
-impl Levels {
-    /// Each parameter has a byte of the chromosome.
-    fn decode(chromosome: u32) -> Self {
-        let [trees, leaf, split, depth] =
-            chromosome.to_le_bytes().map(|gene| usize::from(gene) * LEVELS / 256);
-        Self { trees, leaf, split, depth }
-    }
-
-    fn shape(self) -> ForestShape {
-        ForestShape {
-            trees: (self.trees + 1) * TREES_PER_LEVEL,
-            max_depth: (self.depth + 1) * DEPTH_PER_LEVEL,
-            min_leaf: self.leaf + 1,
-            min_split: (LEVELS - self.split).max(2),
-        }
-    }
-
-    fn index(self) -> usize {
-        [self.leaf, self.split, self.depth]
-            .iter()
-            .fold(self.trees, |index, level| index * LEVELS + level)
-    }
-}
-
-/// The fitness of every shape, by [`Levels::index`]. A shape that is over the budget has none.
-struct Accuracies(Vec<f64>);
-
-impl Species for Accuracies {
-    type Chromosome = u32;
-
-    fn random(&self, generator: &mut Generator) -> u32 {
-        generator.random()
-    }
-
-    fn cross(&self, child: &mut u32, mate: &u32, generator: &mut Generator) {
-        let tail = u32::MAX << generator.random_range(1..u32::BITS);
-        *child = *child & !tail | mate & tail;
-    }
-
-    fn mutate(&self, child: &mut u32, generator: &mut Generator) {
-        *child ^= 1 << generator.random_range(0..u32::BITS);
-    }
-
-    fn fitness(&self, &chromosome: &u32) -> f64 {
-        self.0[Levels::decode(chromosome).index()]
-    }
-}
+use super::{CELLS, DEPTH_PER_LEVEL, LEVELS, Levels, TREES_PER_LEVEL};
+use crate::learn::Split;
+use crate::learn::learners::forest::Bag;
+use crate::learn::random::Seed;
+use crate::learn::tree::{Node, Sample, Splitter, Sums, child_seeds};
 
 /// A distinct row of the test part, and its position in [`Votes`].
 #[derive(Clone, Copy)]
@@ -152,7 +27,7 @@ struct Query {
 }
 
 /// The accuracy of every shape on one fold, by [`Levels::index`].
-fn fold_accuracies(
+pub fn fold_accuracies(
     all: &Bag,
     split: &Split,
     smallest_leaves: &[usize; LEVELS],
@@ -331,9 +206,12 @@ impl Walker<'_> {
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
-    use crate::learn::tree::Link;
-    use crate::learn::{Matrix, RowBuf};
+    use crate::learn::dataset::Distinct;
+    use crate::learn::tree::{Binned, Ensemble, Link};
+    use crate::learn::{Dataset, Matrix, RowBuf};
 
     #[test]
     fn shared_walk_gives_the_accuracy_of_forests_grown_one_by_one() {
