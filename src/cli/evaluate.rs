@@ -10,8 +10,11 @@ use cribble::learn::{Threshold, Validation};
 use cribble::output::AtomicFile;
 use cribble::training::{self, Plan, SplitBy};
 
-use super::learning::{Input, Loaded, PipelineArgs, with_progress};
-use super::options::check_output;
+use super::json_line;
+use super::labelled::{Input, Loaded};
+use super::pipeline::PipelineArgs;
+use super::progress::show_fitting;
+use super::protect::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,7 +72,7 @@ pub fn run(Args { input }: Args) -> anyhow::Result<ExitCode> {
     if is_grouped && options.plan.split == SplitBy::Stratified {
         options.plan.split = SplitBy::Duplicates;
     }
-    let report = with_progress(|progress| {
+    let report = show_fitting(|progress| {
         let (pipeline, fitting) =
             (options.pipeline.pipeline(usual), options.pipeline.fitting(progress));
         let validation = Validation { pipeline, fitting, threshold: options.threshold };
@@ -78,15 +81,13 @@ pub fn run(Args { input }: Args) -> anyhow::Result<ExitCode> {
 
     let by_extension = |path: &Path| Format::from_str(path.extension()?.to_str()?, true).ok();
     let text = match options.format.or_else(|| by_extension(options.output.as_ref()?)) {
-        None | Some(Format::Text) => report.to_string(),
-        Some(Format::Json) => serde_json::to_string(&report)? + "\n",
-        Some(Format::Html) => report.to_html()?,
+        None | Some(Format::Text) => report.to_string().into(),
+        Some(Format::Json) => json_line(&report)?,
+        Some(Format::Html) => report.to_html()?.into(),
     };
     match &options.output {
-        Some(path) => {
-            AtomicFile::write(path, text.as_bytes()).with_context(|| path.display().to_string())?
-        }
-        None => io::stdout().write_all(text.as_bytes())?,
+        Some(path) => AtomicFile::write(path, &text).with_context(|| path.display().to_string())?,
+        None => io::stdout().write_all(&text)?,
     }
     Ok(ExitCode::SUCCESS)
 }

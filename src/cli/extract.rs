@@ -8,7 +8,8 @@ use anyhow::{Context, bail};
 use cribble::output::AtomicFile;
 use cribble::scan;
 
-use super::options::{ReadArgs, at_address, protect_inputs};
+use super::options::{ReadArgs, at_address};
+use super::protect::protect_inputs;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

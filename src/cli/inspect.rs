@@ -9,8 +9,8 @@ use cribble::record::Unread;
 use cribble::scan::{self, Item, ItemFacts};
 use serde::Serialize;
 
-use super::TROUBLE;
 use super::options::{InputArgs, ReadArgs};
+use super::{TROUBLE, json_line};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cribble inspect app.apk | jq .permissions")]
@@ -64,6 +64,5 @@ fn line(item: &Item, facts: impl Serialize) -> io::Result<Vec<u8>> {
         facts,
         unread: &item.unread,
     };
-    let mut json = Vec::new();
-    cribble::report::json_line(&mut json, &line).map(|()| json)
+    json_line(&line)
 }

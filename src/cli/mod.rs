@@ -5,13 +5,15 @@ mod evaluate;
 mod explain;
 mod extract;
 mod inspect;
-mod learning;
+mod labelled;
 mod man;
 mod models;
 mod options;
 mod output;
 mod path_lists;
+mod pipeline;
 mod progress;
+mod protect;
 mod report;
 mod rules;
 mod scan;
@@ -23,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use cribble::report::text::printable;
+use serde::Serialize;
 
 /// Something was flagged.
 const FOUND: u8 = 1;
@@ -34,7 +37,7 @@ const INTERRUPTED: u8 = 130;
 /// Gives Android apps and mail a verdict with its reasons, offline
 #[derive(Parser)]
 #[command(version, max_term_width = 100, after_help = EXAMPLES)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -97,6 +100,12 @@ pub fn main() -> ExitCode {
 /// The reader has seen enough, as `head` does. That is no fault.
 fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// One line of JSON that is safe to show in a terminal.
+fn json_line(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    cribble::report::json_line(&mut line, value).map(|()| line)
 }
 
 /// Writes a diagnostic, which may quote scanned text.

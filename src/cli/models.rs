@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use cribble::model::{Card, Model, Models};
 
+use super::json_line;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Describe these model files in place of the embedded models
@@ -34,9 +36,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .collect::<Result<_, _>>()?
     };
     let text = match args.format {
-        Format::Text => cards.iter().map(Card::to_string).collect::<Vec<_>>().join("\n"),
-        Format::Json => serde_json::to_string(&cards)? + "\n",
+        Format::Text => cards.iter().map(Card::to_string).collect::<Vec<_>>().join("\n").into(),
+        Format::Json => json_line(&cards)?,
     };
-    io::stdout().write_all(text.as_bytes())?;
+    io::stdout().write_all(&text)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,9 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use cribble::container;
-use cribble::output::AtomicFile;
 use cribble::report::text::from_printable;
 use cribble::rules::RuleFile;
 use cribble::scan::{Inputs, Options, Scanner, Settings};
@@ -112,28 +111,8 @@ pub fn rule_files(paths: &[PathBuf]) -> anyhow::Result<Vec<RuleFile>> {
     Ok(files)
 }
 
-/// Refuses an output file that is one of the inputs, since Cribble never changes its input.
-pub fn protect_inputs<'a>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = &'a Path>,
-) -> anyhow::Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if target.is_file()
-        && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
-    {
-        bail!("{}: this is an input; choose another output file", output.display());
-    }
-    Ok(())
-}
-
 /// Calls `find` with an address. If that fails, the address may have been copied from a report,
 /// which spells out hidden characters.
 pub fn at_address<T>(address: &str, find: impl Fn(&str) -> anyhow::Result<T>) -> anyhow::Result<T> {
     find(address).or_else(|error| from_printable(address).map_or(Err(error), |meant| find(&meant)))
-}
-
-/// Finds out before long work that its result could not be saved.
-pub fn check_output(output: &Path, inputs: Vec<&Path>) -> anyhow::Result<()> {
-    protect_inputs(output, inputs)?;
-    AtomicFile::create(output).map(drop).with_context(|| output.display().to_string())
 }

@@ -6,12 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clap::ValueEnum;
-use cribble::blob::Blob;
-use cribble::identify::{self, HEAD_BYTES, Kind};
 use cribble::output::AtomicFile;
 use cribble::record::{Record, Summary, Verdict};
 use cribble::report::{self, Format, Renderer, ReportFolder};
 
+use super::protect::evidence_kind;
 use super::{FOUND, TROUBLE, warn};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -117,13 +116,6 @@ impl OutputArgs {
             ExitCode::SUCCESS
         }
     }
-}
-
-/// The kind of an existing file that holds mail or an app, which a report must never replace.
-fn evidence_kind(path: &Path) -> Option<Kind> {
-    let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
-    let head = Blob::from_file(file).ok()?.head(HEAD_BYTES as u64).ok()?;
-    Some(identify::by_content(&head)).filter(|&kind| kind != Kind::Other)
 }
 
 /// A report being written. Its errors say where it goes.

@@ -3,9 +3,10 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use cribble::report::json_line;
 use cribble::scan::Unit;
 use encoding_rs::Encoding;
+
+use super::json_line;
 
 /// The paths in a file, or on standard input for `-`.
 pub fn read(list: &Path) -> io::Result<Vec<PathBuf>> {
@@ -54,8 +55,7 @@ pub fn write_unit(out: &mut impl Write, unit: &Unit) -> io::Result<()> {
 fn escaped(path: &Path) -> io::Result<Vec<u8>> {
     let mut escaped = Vec::new();
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
-        let mut line = Vec::new();
-        json_line(&mut line, &chunk.valid())?;
+        let line = json_line(&chunk.valid())?;
         escaped.extend(&line["\"".len()..line.len() - "\"\n".len()]);
         chunk.invalid().iter().try_for_each(|byte| write!(escaped, "\\udc{byte:02x}"))?;
     }

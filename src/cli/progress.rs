@@ -1,4 +1,4 @@
-//! A scan's progress bar, and its answer to Ctrl-C.
+//! Progress bars, and a scan's answer to Ctrl-C.
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use cribble::learn::Progress;
 use cribble::scan::Monitor;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -46,4 +47,22 @@ pub fn stop_on_interrupt(monitor: Arc<Monitor>) -> Result<(), ctrlc::Error> {
         }
         monitor.stop();
     })
+}
+
+/// Runs `work` under a bar of its stages, if standard error is a terminal.
+pub fn show_fitting<T>(work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T {
+    let style = ProgressStyle::with_template("{prefix}{msg} {wide_bar} {pos}/{len}  {elapsed}");
+    let bar = ProgressBar::new(1).with_style(style.expect("the template is valid"));
+    bar.enable_steady_tick(Duration::from_millis(250));
+    let outcome = work(&|Progress { stage, done, total }| {
+        if stage == Progress::FOLDS {
+            bar.set_prefix(format!("fold {} of {total}: ", done + 1));
+        } else {
+            bar.set_message(stage);
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    });
+    bar.finish_and_clear();
+    outcome
 }

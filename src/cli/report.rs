@@ -9,8 +9,8 @@ use anyhow::Context;
 use cribble::record::Summary;
 use cribble::report::{Saved, SavedScan};
 
-use super::options::protect_inputs;
 use super::output::{OutputArgs, Report};
+use super::protect::protect_inputs;
 use super::warn;
 
 /// A file that is damaged throughout must not flood the terminal.

@@ -10,7 +10,7 @@ use cribble::report::text::printable;
 use cribble::rules::{Facts, RuleSet, Target};
 
 use super::options::rule_files;
-use super::{TROUBLE, warn};
+use super::{TROUBLE, json_line, warn};
 
 #[derive(clap::Args)]
 #[command(
@@ -81,7 +81,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
 
 fn list(out: &mut impl Write, set: &RuleSet, format: Format) -> io::Result<()> {
     set.rules().iter().try_for_each(|rule| match format {
-        Format::Jsonl => writeln!(out, "{}", serde_json::to_string(rule)?),
+        Format::Jsonl => out.write_all(&json_line(rule)?),
         Format::Table => {
             let (id, title) = (printable(&rule.id), printable(&rule.title));
             let line =

@@ -7,8 +7,9 @@ use std::process::ExitCode;
 
 use cribble::scan::{self, Inputs, Options};
 
-use super::options::{InputArgs, JudgeArgs, ReadArgs, protect_inputs};
+use super::options::{InputArgs, JudgeArgs, ReadArgs};
 use super::output::OutputArgs;
+use super::protect::protect_inputs;
 use super::{INTERRUPTED, path_lists, progress, warn};
 
 #[derive(clap::Args)]

@@ -9,8 +9,10 @@ use cribble::model::{Kind, ModelFault};
 use cribble::output::AtomicFile;
 use cribble::training::recipe;
 
-use super::learning::{Input, Loaded, PipelineArgs, with_progress};
-use super::options::check_output;
+use super::labelled::{Input, Loaded};
+use super::pipeline::PipelineArgs;
+use super::progress::show_fitting;
+use super::protect::check_output;
 use super::warn;
 
 const EXAMPLES: &str = "\
@@ -59,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             check_output(&input.options().output, input.paths())?;
             let Loaded { corpus, usual, options } = input.load()?;
             let pipeline = options.pipeline.pipeline(usual);
-            let mut model = with_progress(|progress| {
+            let mut model = show_fitting(|progress| {
                 let fitting = options.pipeline.fitting(progress);
                 let adapted =
                     if options.pipeline.is_chosen() { None } else { corpus.adapt(fitting.seed) };
@@ -72,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let output = args.output.unwrap_or_else(|| recipe.with_extension("model"));
             check_output(&output, vec![&recipe])?;
             (
-                with_progress(|progress| recipe::build(&recipe, &data, &args.without, progress))?,
+                show_fitting(|progress| recipe::build(&recipe, &data, &args.without, progress))?,
                 output,
             )
         }

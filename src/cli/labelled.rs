@@ -1,14 +1,12 @@
-//! What `train` and `evaluate` share: the labelled input, the pipeline, and the progress bar.
+//! The labelled input of `train` and `evaluate`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use cribble::learn::{Balance, Fitting, Learner, Pipeline, Progress, Select, Settings};
+use cribble::learn::Pipeline;
 use cribble::scan;
 use cribble::training::mail::{self, MailCorpus, Start};
 use cribble::training::table::{self, Layout};
 use cribble::training::{Corpus, TrainingError, apps};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::ReadArgs;
 use super::{progress, warn};
@@ -152,75 +150,4 @@ impl<Options: clap::Args> Input<Options> {
         loaded.corpus.notes().iter().for_each(warn);
         Ok(loaded)
     }
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Pipeline")]
-pub struct PipelineArgs {
-    /// none, frequency-gap:N, gain-ratio:N or afsga:PERCENT
-    #[arg(long, value_name = "METHOD")]
-    select: Option<Select>,
-    /// none, undersample, smote, cil, cil-unclustered or cil-drawn
-    #[arg(long, value_name = "METHOD")]
-    balance: Option<Balance>,
-    /// forest, tree, boosting, adaboost, logistic, svm, svm-rbf, knn, bayes or ga-stack
-    #[arg(long, value_name = "NAME")]
-    learner: Option<Learner>,
-    /// Decides every random choice
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    /// Trees in a forest, or rounds of boosting [default: 100, and 50 for adaboost]
-    #[arg(long, value_name = "N")]
-    trees: Option<usize>,
-    /// The depth of a tree [default: any, 3 for boosting, 1 for adaboost]
-    #[arg(long, value_name = "N")]
-    max_depth: Option<usize>,
-    /// The fewest rows in a leaf
-    #[arg(long, value_name = "N", default_value_t = Settings::default().min_leaf)]
-    min_leaf: usize,
-    /// C of logistic regression and the SVMs; lower regularises more [default: 1, 10 for ga-stack]
-    #[arg(long, value_name = "C")]
-    cost: Option<f64>,
-    /// k of the nearest neighbours
-    #[arg(long, value_name = "K", default_value_t = Settings::default().neighbours)]
-    neighbours: usize,
-}
-
-impl PipelineArgs {
-    pub fn is_chosen(&self) -> bool {
-        self.select.is_some() || self.balance.is_some() || self.learner.is_some()
-    }
-
-    pub fn pipeline(&self, usual: Pipeline) -> Pipeline {
-        Pipeline {
-            select: self.select.unwrap_or(usual.select),
-            balance: self.balance.unwrap_or(usual.balance),
-            learner: self.learner.unwrap_or(usual.learner),
-        }
-    }
-
-    pub fn fitting<'a>(&self, progress: &'a (dyn Fn(Progress) + Sync)) -> Fitting<'a> {
-        let Self { seed, trees, max_depth, min_leaf, cost, neighbours, .. } = *self;
-        let settings =
-            Settings { trees, max_depth, min_leaf, cost, neighbours, ..Settings::default() };
-        Fitting { seed, settings, progress }
-    }
-}
-
-/// Runs `work` under a progress bar, which shows only if standard error is a terminal.
-pub fn with_progress<T>(work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T {
-    let style = ProgressStyle::with_template("{prefix}{msg} {wide_bar} {pos}/{len}  {elapsed}");
-    let bar = ProgressBar::new(1).with_style(style.expect("the template is valid"));
-    bar.enable_steady_tick(Duration::from_millis(250));
-    let outcome = work(&|Progress { stage, done, total }| {
-        if stage == "folds" {
-            bar.set_prefix(format!("fold {} of {total}: ", done + 1));
-        } else {
-            bar.set_message(stage);
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
-        }
-    });
-    bar.finish_and_clear();
-    outcome
 }
