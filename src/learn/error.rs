@@ -58,6 +58,14 @@ pub enum LearnError {
         /// How many there are.
         found: usize,
     },
+    /// So many sources that they are likelier to be the rows' names.
+    #[error("{sources} sources are too many to leave out in turn from {rows} rows")]
+    TooManySources {
+        /// How many there are.
+        sources: usize,
+        /// How many rows they have together.
+        rows: usize,
+    },
     /// A matrix without columns, or a selection that left none.
     #[error("there is no feature to learn from")]
     NoFeatures,

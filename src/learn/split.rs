@@ -8,6 +8,9 @@ use super::dataset::{one_per_row, require_minority, rows_by_class};
 use super::matrix::number_distinct;
 use super::random::Seed;
 
+/// Each split lists every row, so a source for each row would take their square in memory.
+const MOST_ROWS_OVER_ALL_SOURCES: usize = 200_000_000;
+
 /// One division of the rows. Both parts are in ascending order.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Split {
@@ -67,6 +70,9 @@ impl Split {
     /// Leaves out each source in turn, in the order in which the sources first appear.
     pub fn by_source<S: Hash + Eq>(sources: &[S]) -> Result<Vec<Self>, LearnError> {
         let (source_of, count) = numbered(sources, 2, "sources")?;
+        if count.saturating_mul(sources.len()) > MOST_ROWS_OVER_ALL_SOURCES {
+            return Err(LearnError::TooManySources { sources: count, rows: sources.len() });
+        }
         Ok(Self::each_fold(&source_of, count))
     }
 

@@ -161,6 +161,14 @@ fn json_rows_that_each_bring_a_new_field_cost_no_square_of_memory() {
 }
 
 #[test]
+fn a_source_for_each_of_many_rows_is_refused() {
+    let rows: String =
+        (0..15_000).map(|row| format!("{},app{row},{}\n", row % 3, row % 2)).collect();
+    let run = run(format!("size,hash,label\n{rows}"), "--positive 1 --split source --source hash");
+    assert!(run.status == 2 && run.stderr.contains("15000 sources are too many"), "{run:?}");
+}
+
+#[test]
 fn a_source_with_a_very_long_name_is_printed() {
     let long = "x".repeat(70_000);
     let markets = with_column("market", |row, _| if row < 6 { &long } else { "south" }.to_owned());
