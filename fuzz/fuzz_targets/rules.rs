@@ -12,19 +12,22 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match RuleFile::load(path) {
         // Building a set is slow, so only the one that the file seems to be for is built.
         Ok(files) if bytes.windows(5).any(|word| word == b"\"apk\"") => {
-            use_rules(Target::Apk, &files, &cribble_fuzz::app());
+            use_rules(Target::Apk, &files, &cribble_fuzz::app(), bytes);
         }
         Ok(files) => {
             let (message, context) = (cribble_fuzz::message(), Context::default());
-            use_rules(Target::Mail, &files, &InMailbox::new(&message, &context));
+            use_rules(Target::Mail, &files, &InMailbox::new(&message, &context), bytes);
         }
         Err(_) => use_lists(path, bytes),
     }
 });
 
-fn use_rules<F: Facts>(target: Target, files: &[RuleFile], item: &F) {
-    if let Ok((set, _)) = RuleSet::checked::<F>(target, files) {
-        set.findings(item);
+fn use_rules<F: Facts>(target: Target, files: &[RuleFile], item: &F, bytes: &[u8]) {
+    let Ok(set) = RuleSet::new::<F>(target, files) else { return };
+    set.findings(item);
+    // A check compiles every built-in pattern, which is too slow to do for each input.
+    if bytes.len().is_multiple_of(8) {
+        let _ = RuleSet::checked::<F>(target, files);
     }
 }
 
