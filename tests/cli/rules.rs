@@ -168,6 +168,17 @@ fn a_bundle_cannot_swell_a_record_with_threats_or_their_names() {
     assert!(record["findings"][0]["title"].as_str().unwrap().len() < 600);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_too_large_to_be_a_list_is_not_read() {
+    let scratch = Scratch::new();
+    fs::File::create(scratch.path("disk.img")).unwrap().set_len(5 << 30).unwrap();
+    for option in ["--rules", "--indicators", "--allow"] {
+        let run = scratch.scan(&["absent.apk", option, "disk.img"]);
+        assert!(run.stderr.contains("disk.img: over the limit on rule file or list"), "{run:?}");
+    }
+}
+
 #[test]
 fn a_stix_bundle_names_the_malware() {
     let (scratch, _) = with_notes_app();
