@@ -1,5 +1,6 @@
 //! Turns written conditions into [`Condition`]s, and places each mistake in its file.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -9,9 +10,12 @@ use super::condition::{Condition, LazyRegex, Test, ValueTest};
 use super::error::{Mistake, RuleError};
 use super::phrases::{Phrase, Phrases};
 use super::syntax::{ConditionSyntax, RuleFile, RuleSyntax, Values};
+use crate::limits::Limit;
 
 /// Lists may name other lists; deeper than this they can only be going in a circle.
 const LIST_DEPTH: usize = 8;
+/// The values of all rules in memory. Lists that each name the last many times grow exponentially.
+const EXPANDED_VALUES: Limit = Limit { name: "values with lists expanded", most: 256 << 20 };
 
 type Written = Spanned<ConditionSyntax>;
 
@@ -26,6 +30,7 @@ pub(super) struct Compiler<'a> {
     lists: HashMap<(bool, &'a str), &'a Values>,
     /// Whether to compile built-in patterns now too.
     thorough: bool,
+    expanded_bytes: Cell<u64>,
     pub phrases: Vec<Phrases>,
     /// Numbers the distinct conditions on facts.
     pub questions: HashMap<Question, usize>,
@@ -47,7 +52,15 @@ impl<'a> Compiler<'a> {
             }
         }
         let phrases = facts.iter().map(|_| Phrases::default()).collect();
-        Ok(Self { facts, rules, lists, thorough, phrases, questions: HashMap::default() })
+        Ok(Self {
+            facts,
+            rules,
+            lists,
+            thorough,
+            expanded_bytes: Cell::new(0),
+            phrases,
+            questions: HashMap::default(),
+        })
     }
 
     pub fn rule(&mut self, file: &RuleFile, rule: &RuleSyntax) -> Result<Condition, RuleError> {
@@ -75,6 +88,8 @@ impl<'a> Compiler<'a> {
         expanded: &mut Vec<String>,
     ) -> Result<(), Mistake> {
         for value in &values.0 {
+            self.expanded_bytes.update(|bytes| bytes + (size_of::<String>() + value.len()) as u64);
+            EXPANDED_VALUES.check(self.expanded_bytes.get())?;
             let Some(name) = list_name(value) else {
                 expanded.push(value.clone());
                 continue;

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::limits::LimitExceeded;
+
 /// A rule file, indicator list or allow list cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum RuleError {
@@ -52,6 +54,8 @@ pub enum Mistake {
     Duplicate(String),
     #[error("`{0}` refers to itself")]
     Cycle(String),
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
     #[error("a condition needs exactly one of `fact`, `rule`, `all`, `any`, `not` and `of`")]
     ConditionShape,
     #[error(

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
+
 use super::condition::{Condition, Test, ValueTest};
 use super::facts::Facts;
 use super::set::RuleSet;
@@ -46,6 +48,8 @@ pub(super) struct Matcher<'a> {
     subject: &'a dyn Subject,
     matched: Vec<Option<bool>>,
     answers: Vec<Option<bool>>,
+    /// Kept for each rule that another names, since the ways to reach one may be countless.
+    evidence: HashMap<usize, Vec<String>>,
     /// For each fact that has been searched, the first place of each phrase found.
     phrases: Vec<Option<Vec<(usize, String)>>>,
 }
@@ -57,6 +61,7 @@ impl<'a> Matcher<'a> {
             subject,
             matched: vec![None; set.rules.len()],
             answers: vec![None; set.questions],
+            evidence: HashMap::default(),
             phrases: vec![None; set.facts.len()],
         }
     }
@@ -66,11 +71,11 @@ impl<'a> Matcher<'a> {
         let rules = &self.set.rules;
         let matched: Vec<_> = (0..rules.len()).filter(|&rule| self.matches(rule)).collect();
         // A rule that only makes up a stronger one is not a second, independent indicator.
-        let mut absorbed = Vec::new();
+        let mut absorbed = HashSet::default();
         for &whole in &matched {
             rules[whole].condition.each_rule(&mut |part| {
                 if rules[part].strength <= rules[whole].strength {
-                    absorbed.push(part);
+                    absorbed.insert(part);
                 }
             });
         }
@@ -153,7 +158,14 @@ impl<'a> Matcher<'a> {
                 held.into_iter().for_each(|part| self.gather(part, evidence));
             }
             Condition::Not(_) => {}
-            Condition::Rule(rule) => self.gather(&self.set.rules[*rule].condition, evidence),
+            Condition::Rule(rule) => {
+                if !self.evidence.contains_key(rule) {
+                    let mut own = Vec::new();
+                    self.gather(&self.set.rules[*rule].condition, &mut own);
+                    self.evidence.insert(*rule, own);
+                }
+                self.evidence[rule].iter().for_each(|line| add_line(evidence, line.clone()));
+            }
             Condition::Fact { fact, test, needed, .. } => {
                 let name = self.set.facts[*fact];
                 for value in self.passing(*fact, test, MATCHES_SHOWN.max(*needed)) {
@@ -161,9 +173,7 @@ impl<'a> Matcher<'a> {
                         Some(place) => [name, ": ", &value, " (", &place, ")"].concat(),
                         None => [name, ": ", &value].concat(),
                     };
-                    if evidence.len() < EVIDENCE_LINES && !evidence.contains(&line) {
-                        evidence.push(line);
-                    }
+                    add_line(evidence, line);
                 }
             }
         }
@@ -226,6 +236,12 @@ impl<'a> Matcher<'a> {
             });
             hits
         })
+    }
+}
+
+fn add_line(evidence: &mut Vec<String>, line: String) {
+    if evidence.len() < EVIDENCE_LINES && !evidence.contains(&line) {
+        evidence.push(line);
     }
 }
 

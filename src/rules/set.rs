@@ -13,7 +13,11 @@ use super::facts::Facts;
 use super::matcher::{Matcher, Subject};
 use super::phrases::Phrases;
 use super::syntax::{RuleFile, RuleSyntax, Target, Values};
+use crate::limits::Limit;
 use crate::record::{Finding, Strength, Verdict};
+
+/// The matcher recurses through rules that name rules.
+const RULE_CHAIN: Limit = Limit { name: "rules that name one another in a chain", most: 64 };
 
 /// One rule.
 #[derive(Debug, Serialize)]
@@ -97,8 +101,12 @@ impl RuleSet {
                 examples.push((example(&rule.example)?, example(&rule.near_miss)?));
             }
         }
-        if let Some((file, rule)) = circular(&rules).map(|position| written[position]) {
-            return Err(file.error(rule.id.span(), Mistake::Cycle(rule.id.to_string())));
+        let mut heights = vec![Height::Unknown; rules.len()];
+        for position in 0..rules.len() {
+            height(&rules, position, 1, &mut heights).map_err(|(position, mistake)| {
+                let (file, rule) = written[position];
+                file.error(rule.id.span(), mistake)
+            })?;
         }
         let set =
             Self { questions: compiler.questions.len(), phrases: compiler.phrases, facts, rules };
@@ -154,20 +162,34 @@ fn in_force<'a>(files: &[&'a RuleFile]) -> Vec<(&'a RuleFile, &'a RuleSyntax)> {
     all.filter(|(file, rule)| !(file.built_in && users.contains(rule.id.get_ref()))).collect()
 }
 
-/// The first rule that depends on itself.
-fn circular(rules: &[Rule]) -> Option<usize> {
-    (0..rules.len()).find(|&start| {
-        let mut reached = HashSet::default();
-        let mut waiting = vec![start];
-        while let Some(rule) = waiting.pop() {
-            rules[rule].condition.each_rule(&mut |named| {
-                if reached.insert(named) {
-                    waiting.push(named);
-                }
-            });
-        }
-        reached.contains(&start)
-    })
+#[derive(Clone, Copy)]
+enum Height {
+    Unknown,
+    BeingMeasured,
+    Known(u64),
+}
+
+/// The longest chain of rules from this one down, or else a rule that is in a circle or too deep.
+fn height(
+    rules: &[Rule],
+    rule: usize,
+    depth: u64,
+    heights: &mut [Height],
+) -> Result<u64, (usize, Mistake)> {
+    match heights[rule] {
+        Height::Known(height) => return Ok(height),
+        Height::BeingMeasured => return Err((rule, Mistake::Cycle(rules[rule].id.clone()))),
+        Height::Unknown => heights[rule] = Height::BeingMeasured,
+    }
+    let check = |length| RULE_CHAIN.check(length).map_err(|error| (rule, error.into()));
+    check(depth)?;
+    let (mut named, mut own) = (Vec::new(), 1);
+    rules[rule].condition.each_rule(&mut |part| named.push(part));
+    for part in named {
+        own = own.max(1 + height(rules, part, depth + 1, heights)?);
+    }
+    heights[rule] = Height::Known(own);
+    check(own).map(|()| own)
 }
 
 fn is_attack_id(id: &str) -> bool {

@@ -69,6 +69,38 @@ fn a_mistake_is_reported_with_its_file_and_line() {
 }
 
 #[test]
+fn lists_that_name_lists_cannot_grow_without_bound() {
+    let scratch = Scratch::new();
+    let list = |at: usize| format!("l{at} = {:?}\n", vec![format!("$l{}", at - 1); 30]);
+    let lists: String = (1..8).map(list).collect();
+    let rule = rule_file(r#"{ fact = "package", is = "$l7" }"#);
+    scratch.write("own.toml", format!("{rule}[lists]\nl0 = {:?}\n{lists}", "a".repeat(500)));
+    let run = scratch.run(&["rules", "check", "own.toml"]);
+    assert!(run.stderr.contains("own.toml:9: over the limit on values with lists"), "{run:?}");
+}
+
+#[test]
+fn rules_that_name_rules_are_worked_out_once_and_only_so_deep() {
+    let (scratch, _) = with_notes_app();
+    let scan = |length: usize| {
+        let link = |at: usize| {
+            let below = if at == 1 { "own".to_owned() } else { format!("r{}", at - 1) };
+            let twice = rule_file(&format!(r#"{{ rule = "{below}" }}, {{ rule = "{below}" }}"#));
+            twice[twice.find("[[rule]]").unwrap()..].replacen("\"own\"", &format!("\"r{at}\""), 1)
+        };
+        let chain: String = (1..length).map(link).collect();
+        scratch.write("own.toml", rule_file(r#"{ fact = "package" }"#) + &chain);
+        scratch.scan(&["app.apk", "--rules", "own.toml"])
+    };
+    let top = scan(64).item("app.apk")["findings"][0].take();
+    assert_eq!(
+        (&top["id"], &top["evidence"]),
+        (&json!("r63"), &json!(["package: com.example.notes"]))
+    );
+    assert!(scan(65).stderr.contains("over the limit on rules that name one another"));
+}
+
+#[test]
 fn check_reports_examples_that_fail() {
     let scratch = Scratch::new();
     scratch.write("own.toml", rule_file(r#"{ fact = "package", is = "c.d" }"#));
