@@ -117,6 +117,8 @@ pub const ATTACHMENT_INSPECTION: Limit = Limit { name: "zipped content inspected
 pub const TABLE_SIZE: Limit = Limit { name: "table size", most: 4096 * MIB };
 /// Columns of a table, counting one for each value of a text column.
 pub const TABLE_COLUMNS: Limit = Limit { name: "table columns", most: 2_000_000 };
+/// Outside columns of 0 and 1, a field that a JSON row lacks takes memory although it takes no text.
+pub const ABSENT_CELLS: Limit = Limit { name: "fields that rows lack", most: 50_000_000 };
 /// A model after decompression.
 pub const MODEL_SIZE: Limit = Limit { name: "model size", most: 512 * MIB };
 
@@ -139,6 +141,15 @@ pub const TAR_HEADER_SIZE: Limit = Limit { name: "tar header size", most: 16 * M
 pub const XZ_MEMORY: Limit = Limit { name: "xz decoder memory", most: 256 * MIB };
 /// How far past a separator `Content-Length` may carry an mbox message. Beyond, it is ignored.
 pub const CONTENT_LENGTH_REACH: Limit = Limit { name: "Content-Length reach", most: 32 * MIB };
+
+// Rules and lists
+
+/// A list, a bundle or a rule file, which is read into memory. Ten million hashes take 620 MiB.
+pub const LIST_SIZE: Limit = Limit { name: "rule file or list size", most: 4096 * MIB };
+/// The values of all rules in memory. Lists that each name the last many times grow exponentially.
+pub const EXPANDED_VALUES: Limit = Limit { name: "values with lists expanded", most: 256 * MIB };
+/// Rules that name rules, through which the matcher recurses.
+pub const RULE_CHAIN: Limit = Limit { name: "rules that name one another in a chain", most: 64 };
 
 // Saved results
 

@@ -48,6 +48,7 @@ pub use dataset::Dataset;
 pub use error::LearnError;
 pub use fit::{Elbow, Fitted, Fitting, ForestShape, Progress, Settings, Trace};
 pub use genetic::Generation;
+pub(crate) use learners::sigmoid;
 pub use matrix::{Matrix, Row, RowBuf};
 pub use metrics::{Confusion, Metrics, Ranking, Spread};
 pub use model::{Contribution, LinearWeights, Model};

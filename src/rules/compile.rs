@@ -10,12 +10,10 @@ use super::condition::{Condition, LazyRegex, Test, ValueTest};
 use super::error::{Mistake, RuleError};
 use super::phrases::{Phrase, Phrases};
 use super::syntax::{ConditionSyntax, RuleFile, RuleSyntax, Values};
-use crate::limits::Limit;
+use crate::limits::EXPANDED_VALUES;
 
 /// Lists may name other lists; deeper than this they can only be going in a circle.
 const LIST_DEPTH: usize = 8;
-/// The values of all rules in memory. Lists that each name the last many times grow exponentially.
-const EXPANDED_VALUES: Limit = Limit { name: "values with lists expanded", most: 256 << 20 };
 
 type Written = Spanned<ConditionSyntax>;
 

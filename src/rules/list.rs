@@ -6,10 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::error::{Mistake, RuleError};
-use crate::limits::Limit;
-
-/// A list, a bundle or a rule file, which is read into memory. Ten million hashes take 620 MiB.
-const FILE_SIZE: Limit = Limit { name: "rule file or list size", most: 4096 << 20 };
+use crate::limits::LIST_SIZE;
 
 /// Hexadecimal digits in an MD5, a SHA-1 and a SHA-256 hash.
 pub(super) const MD5_DIGITS: usize = 32;
@@ -98,10 +95,10 @@ pub(super) fn read_text(path: &Path) -> Result<String, RuleError> {
     let read = || -> io::Result<Vec<u8>> {
         let (file, mut bytes) = (File::open(path)?, Vec::new());
         let size = file.metadata()?.len();
-        FILE_SIZE.check(size)?;
+        LIST_SIZE.check(size)?;
         bytes.try_reserve_exact(size as usize)?;
-        file.take(FILE_SIZE.most + 1).read_to_end(&mut bytes)?;
-        FILE_SIZE.check(bytes.len() as u64)?;
+        file.take(LIST_SIZE.most + 1).read_to_end(&mut bytes)?;
+        LIST_SIZE.check(bytes.len() as u64)?;
         Ok(bytes)
     };
     let bytes = read().map_err(|cause| RuleError::Unreadable { path: path.to_owned(), cause })?;

@@ -13,11 +13,8 @@ use super::facts::Facts;
 use super::matcher::{Matcher, Subject};
 use super::phrases::Phrases;
 use super::syntax::{RuleFile, RuleSyntax, Target, Values};
-use crate::limits::Limit;
+use crate::limits::RULE_CHAIN;
 use crate::record::{Finding, Strength, Verdict};
-
-/// The matcher recurses through rules that name rules.
-const RULE_CHAIN: Limit = Limit { name: "rules that name one another in a chain", most: 64 };
 
 /// One rule.
 #[derive(Debug, Serialize)]

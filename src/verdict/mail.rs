@@ -1,7 +1,8 @@
 //! The policy for messages: the models and the rules each add log-odds, and the sum decides.
 
 use super::{Decision, on_record_scale};
-use crate::model::mail::{OWN, PIPELINE, STRUCTURE, TEXT, log_odds, probability};
+use crate::learn::sigmoid;
+use crate::model::mail::{OWN, PIPELINE, STRUCTURE, TEXT, log_odds};
 use crate::record::{Finding, ModelScore, Strength, Thresholds, Verdict};
 
 /// Filler that reads like wanted mail is free to add, so harmless words count for this share only.
@@ -24,7 +25,7 @@ pub(super) fn decide(findings: &[Finding], models: &[ModelScore]) -> Decision {
         Some(own) => (log_odds(own.score) + head_start(findings, models), own.thresholds),
         None => general_evidence(findings, models),
     };
-    let spread = |log_odds: f64| probability(log_odds / SPREAD);
+    let spread = |log_odds: f64| sigmoid(log_odds / SPREAD);
     let thresholds = Thresholds {
         suspicious: spread(log_odds(thresholds.suspicious)),
         malicious: spread(log_odds(thresholds.malicious)),

@@ -14,6 +14,7 @@ pub(crate) use text::TextModel;
 
 use super::file::{FormatError, damaged};
 use crate::features::mail::{Signals, Terms};
+use crate::learn::sigmoid;
 use crate::mail::MailFacts;
 use crate::record::{ModelScore, Thresholds};
 
@@ -56,7 +57,7 @@ impl Opinion {
         if reasons.is_empty() {
             reasons.push("has nothing that moves this model's score".to_owned());
         }
-        ModelScore { name: name.to_owned(), score: probability(self.log_odds), thresholds, reasons }
+        ModelScore { name: name.to_owned(), score: sigmoid(self.log_odds), thresholds, reasons }
     }
 }
 
@@ -114,11 +115,6 @@ impl GeneralModel {
 
 fn validate_weights(mut weights: impl Iterator<Item = f32>) -> Result<(), FormatError> {
     if weights.all(f32::is_finite) { Ok(()) } else { Err(damaged("a weight is not a number")) }
-}
-
-/// Log-odds as a probability.
-pub(crate) fn probability(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
 }
 
 /// A probability as log-odds, which stay finite where a learner is certain.

@@ -11,9 +11,9 @@ use super::general::signal_features;
 use super::regression::{self, Belief, Example};
 use crate::context::{Context, InMailbox};
 use crate::features::mail::{Signal, Signals, Terms, Vocabulary, parties};
-use crate::learn::{LearnError, Split};
+use crate::learn::{LearnError, Split, sigmoid};
 use crate::mail::MailFacts;
-use crate::model::mail::{GeneralModel, OwnModel, StructureModel, TextModel, probability};
+use crate::model::mail::{GeneralModel, OwnModel, StructureModel, TextModel};
 use crate::model::{Body, Card, Kind, MailModel, Model, Models, Rate};
 use crate::record::Thresholds;
 use crate::rules::{RuleSet, Target};
@@ -208,12 +208,11 @@ impl MailCorpus {
             for row in split.test {
                 let message = &self.messages[row];
                 let correction = regression::log_odds(layout.features(message), &weights);
-                scores[row] = probability(message.head_start + correction);
+                scores[row] = sigmoid(message.head_start + correction);
             }
         }
         let before = self.start.general.is_some().then(|| {
-            let scores =
-                self.messages.iter().map(|message| probability(message.head_start)).collect();
+            let scores = self.messages.iter().map(|message| sigmoid(message.head_start)).collect();
             Scored { labels: labels.clone(), scores }
                 .rate("your mail, before adapting".to_owned(), 0.5)
         });

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::general::{Collection, Features, Firmness};
 use super::reading::{self, Sample};
 use crate::features::mail::{Signal, Signals, Term, Terms, Theme};
-use crate::learn::{Fitting, Progress, Select};
-use crate::model::mail::{GeneralModel, StructureModel, TextModel, probability};
+use crate::learn::{Fitting, Progress, Select, sigmoid};
+use crate::model::mail::{GeneralModel, StructureModel, TextModel};
 use crate::model::{Body, Card, Kind, MailModel, Model};
 use crate::record::Thresholds;
 use crate::training::recipe::{parse, unusable};
@@ -111,7 +111,7 @@ impl MailRecipe {
             {
                 for (structure, text) in features.log_odds(at, &weights) {
                     scored.labels.push(collection.is_unwanted);
-                    scored.scores.push(probability(verdict::mail::join(structure, text)));
+                    scored.scores.push(sigmoid(verdict::mail::join(structure, text)));
                 }
             }
             step();

@@ -3,7 +3,7 @@
 //! The general learners draw every weight towards zero and let it take either sign. Mail corpora
 //! are too unlike a real mailbox for that: they would teach the traces of their collectors.
 
-use crate::model::mail::probability;
+use crate::learn::sigmoid;
 
 /// What is believed about one weight before any message is seen.
 #[derive(Debug, Clone, Copy)]
@@ -82,8 +82,7 @@ struct Loss {
 
 impl Loss {
     fn at(example: &Example, weights: &[f64]) -> Self {
-        let p =
-            probability(example.head_start + log_odds(example.features.iter().copied(), weights));
+        let p = sigmoid(example.head_start + log_odds(example.features.iter().copied(), weights));
         Self {
             slope: example.weight * (p - f64::from(example.is_unwanted)),
             curvature: example.weight * (p * (1.0 - p)).max(LEAST_CURVATURE),

@@ -7,14 +7,11 @@ use std::path::Path;
 use super::cells::{Cells, Column, is_missing};
 use super::numbers::DecimalMark;
 use super::{Fault, Layout, choice, labels};
-use crate::limits::{self, Limit};
+use crate::limits::{self, ABSENT_CELLS};
 use crate::training::Example;
 
 /// A text column with more values than this names its rows and does not describe them.
 const MOST_CATEGORIES: usize = 100;
-
-/// Outside columns of 0 and 1, a field that a JSON row lacks takes memory although it takes no text.
-const ABSENT_CELLS: Limit = Limit { name: "fields that rows lack", most: 50_000_000 };
 
 /// A feature's name, and its value in each row where that is not 0.
 pub struct Feature {
