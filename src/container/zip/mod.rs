@@ -1,8 +1,9 @@
 //! The files in a zip archive.
 
+mod cursor;
 mod salvage;
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::ops::{ControlFlow, Range};
 
 use zip::CompressionMethod;
@@ -10,6 +11,7 @@ use zip::read::{Config, OwnedZipFileEntry, ZipFileEntry, ZipReadOptions};
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 
+use self::cursor::Cursor;
 use super::compression::{bounded, check_expansion};
 use super::{Child, ContainerError, Content, Options, Visitor};
 use crate::blob::Blob;
@@ -62,7 +64,7 @@ pub(super) fn is_document(blob: &Blob) -> bool {
 
 /// Every entry in stored order. `ZipArchive` would keep only the last of those that share a name.
 fn directory(blob: &Blob) -> Result<Vec<Entry>, ContainerError> {
-    let mut directory = ZipIterable::try_new(BufReader::new(blob.reader()), Config::default())?;
+    let mut directory = ZipIterable::try_new(Cursor::new(blob), Config::default())?;
     ARCHIVE_ENTRIES.check(directory.len() as u64)?;
     let mut entries = directory.files()?.collect::<Result<Vec<_>, _>>()?;
     entries.sort_by_key(Entry::header_start);
@@ -82,6 +84,7 @@ fn unpack_listed(
         }
     }
 
+    let mut cursor = Cursor::new(blob);
     let (mut free_from, mut overlapping, mut expanded) = (0, 0, 0_u64);
     for entry in entries.into_iter().filter(|entry| !entry.is_dir() || entry.size() > 0) {
         let start = entry.header_start();
@@ -97,7 +100,7 @@ fn unpack_listed(
         let flow = match check_expansion(blob.len(), expanded.saturating_add(entry.size())) {
             Ok(()) => {
                 expanded += entry.size();
-                lend(blob, entry, &options.passwords, visit)
+                lend(blob, &mut cursor, entry, &options.passwords, visit)
             }
             Err(limit) => visit(Err(limit.into())),
         };
@@ -145,6 +148,7 @@ pub(super) fn has_directory(blob: &Blob) -> bool {
 /// Opens an entry and lends its content to `consume`.
 fn lend<T>(
     blob: &Blob,
+    cursor: &mut Cursor,
     entry: Entry,
     passwords: &[String],
     consume: impl FnOnce(Result<Content, ContainerError>) -> T,
@@ -157,8 +161,7 @@ fn lend<T>(
     if entry.encrypted() {
         return consume(unlock(blob, &entry.into(), passwords).map(Content::Blob));
     }
-    let mut reader = blob.reader();
-    match entry.with_reader(&mut reader, ZipReadOptions::new()) {
+    match entry.with_reader(cursor, ZipReadOptions::new()) {
         Ok(file) => match (method, file.data_start()) {
             (CompressionMethod::Stored, Some(start)) => {
                 let stored = blob.slice(start, file.compressed_size());
