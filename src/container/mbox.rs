@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use bytes::{Buf, Bytes};
 use memchr::memmem::{self, Finder};
 
-use super::headers::{self, Envelope};
 use super::{Child, ContainerError, Visitor};
+use crate::identify::headers::{self, Envelope};
 use crate::limits::{CONTENT_LENGTH_REACH, LimitExceeded, MESSAGE_SIZE};
 use crate::record::{Origin, Unread};
 

@@ -2,7 +2,6 @@
 
 mod apple;
 mod compression;
-pub(crate) mod headers;
 mod mbox;
 mod outlook;
 mod part;

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::headers::split_line;
+use crate::identify::headers::split_line;
 
 /// What base64 turns into one line of 76 characters.
 const BYTES_PER_LINE: usize = 57;

@@ -16,8 +16,9 @@ use memchr::memmem;
 pub(super) use self::archived::unpack_joined;
 use self::part::Part;
 use super::part::{copy_headers, write_base64_body};
-use super::{ContainerError, Converted, headers};
+use super::{ContainerError, Converted};
 use crate::blob::Blob;
+use crate::identify::headers;
 use crate::limits::{LimitExceeded, MESSAGE_PARTS, MESSAGE_SIZE, NESTING};
 use crate::record::Unread;
 

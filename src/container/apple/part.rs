@@ -8,7 +8,7 @@ use mailparse::{
 use memchr::memmem;
 
 use super::STUB_HEADER;
-use crate::container::headers::{body_extent, split_line};
+use crate::identify::headers::{body_extent, split_line};
 use crate::limits::{HEADER_SIZE, LimitExceeded};
 
 const MESSAGE: &str = "message/rfc822";

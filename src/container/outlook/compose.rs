@@ -10,8 +10,9 @@ use sha2::{Digest, Sha256};
 
 use super::item::{Attachment, Item, Properties, Tag, encoding_of, value_type};
 use super::{rtf, rtf_compression};
+use crate::container::Converted;
 use crate::container::part::{copy_headers, write_base64_body, write_header};
-use crate::container::{Converted, headers};
+use crate::identify::headers;
 use crate::record::Unread;
 
 /// Headers that describe a body which Outlook has since taken apart.

@@ -90,7 +90,7 @@ pub(crate) fn skip_blank_start(text: &[u8]) -> &[u8] {
 }
 
 /// Where the body starts, and the `Content-Length` that the headers declare for it.
-pub(super) fn body_extent(message: &[u8]) -> Option<(usize, Option<usize>)> {
+pub(crate) fn body_extent(message: &[u8]) -> Option<(usize, Option<usize>)> {
     let (mut start, mut declared) = (0, None);
     while start < message.len() {
         let rest = &message[start..];
@@ -166,7 +166,7 @@ fn is_header_block(text: &[u8], after_stray_text: bool) -> bool {
 
 /// How much a `From ` line looks like an mbox separator.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Envelope {
+pub(crate) enum Envelope {
     /// It holds a time of day and a year, in any order and language.
     Dated,
     /// It names a sender, a dash or nobody.
@@ -175,7 +175,7 @@ pub(super) enum Envelope {
 
 impl Envelope {
     /// Judges one line by its own shape.
-    pub(super) fn of(line: &[u8]) -> Option<Self> {
+    pub(crate) fn of(line: &[u8]) -> Option<Self> {
         let rest = line.strip_prefix(b"From ").filter(|_| line.len() <= LONGEST_SEPARATOR)?;
         let has_time = || {
             rest.windows(4).any(|at| matches!(at, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
@@ -193,7 +193,7 @@ impl Envelope {
     }
 
     /// Whether the text after such a line bears it out, by starting with mail headers.
-    pub(super) fn is_confirmed_by(self, text: &[u8]) -> bool {
+    pub(crate) fn is_confirmed_by(self, text: &[u8]) -> bool {
         let text = text.strip_prefix(BOM).unwrap_or(text);
         let mut fields = block_lines(text)
             .take_while(|line| !line.starts_with(b"From "))
@@ -215,6 +215,6 @@ pub(crate) fn opens_mailbox(text: &[u8]) -> bool {
 }
 
 /// Whether a line holds `h:mm:ss`, which prose seldom does.
-pub(super) fn has_seconds(line: &[u8]) -> bool {
+pub(crate) fn has_seconds(line: &[u8]) -> bool {
     line.windows(6).any(|at| matches!(at, [b'0'..=b'9', b':', _, _, b':', b'0'..=b'9']))
 }

@@ -1,6 +1,6 @@
 //! Tells what a file is from its first bytes, and what its name claims it to be.
 
-use crate::container::headers;
+pub(crate) mod headers;
 
 /// How much of a file [`by_content`] wants. A disc image shows its signature only after 32 KiB.
 pub const HEAD_BYTES: usize = 33 << 10;
