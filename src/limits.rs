@@ -75,7 +75,7 @@ pub const COMPONENT_SETTINGS: Limit = Limit { name: "component settings", most: 
 pub const RESOURCES_SIZE: Limit = Limit { name: "resource table size", most: 256 * MIB };
 /// An APK's signing block, or its v1 signature files.
 pub const SIGNATURE_SIZE: Limit = Limit { name: "signature size", most: 64 * MIB };
-/// How many times larger than an app its code, resource table or signatures are, beyond 32 MiB.
+/// How many times larger than an app its resource table or signatures are, beyond 32 MiB.
 pub const ENTRY_EXPANSION: Limit = Limit { name: "expansion of an app's entries", most: 100 };
 /// APK and DEX files that one app carries as data.
 pub const CARRIED_FILES: Limit = Limit { name: "carried files", most: 256 };

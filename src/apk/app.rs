@@ -56,7 +56,7 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
         return Err(ApkError::AndroidAppBundle);
     }
     let mut facts = ApkFacts { signers: base.signatures.signers(), ..ApkFacts::default() };
-    let mut allowance = Allowance::new(0, limits::APP_CODE_SIZE);
+    let mut allowance = Allowance::for_code();
     let mut search = Search::new();
     facts.add(base, &mut allowance, &mut search);
     for (name, blob) in splits {

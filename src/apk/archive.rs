@@ -24,7 +24,6 @@ const LOCAL_HEADER_BYTES: u64 = 30;
 const RECORD_BUFFER_BYTES: usize = 3 << 16;
 /// The most that one byte of deflate data can stand for.
 const DEFLATE_RATIO: u64 = 1032;
-/// Up to this much may be unpacked from however few bytes.
 const FREE_EXPANSION_BYTES: u64 = 32 << 20;
 /// Once this much has been unpacked, further children go to unnamed temporary files.
 const RESIDENT_CHILD_BYTES: u64 = 32 << 20;
@@ -68,12 +67,19 @@ pub(super) struct Allowance {
     admitted: u64,
     stored: u64,
     unpacked: u64,
+    /// Up to this much may be unpacked from however few bytes.
+    free: u64,
     limit: Limit,
 }
 
 impl Allowance {
     pub fn new(archive_bytes: u64, limit: Limit) -> Self {
-        Self { admitted: archive_bytes, stored: 0, unpacked: 0, limit }
+        Self { admitted: archive_bytes, stored: 0, unpacked: 0, free: FREE_EXPANSION_BYTES, limit }
+    }
+
+    /// Malware pads its code with zeros to be passed over, and they cost little to read.
+    pub fn for_code() -> Self {
+        Self { free: u64::MAX, ..Self::new(0, limits::APP_CODE_SIZE) }
     }
 
     /// Lets the entries of one more archive be read, under the same limit.
@@ -88,15 +94,17 @@ impl Allowance {
 
     /// Whether this entry may be unpacked in memory.
     pub fn check(&self, entry: &Entry) -> Result<(), LimitExceeded> {
-        let unpacked = self.unpacked.saturating_add(entry.size);
-        self.limit.check(unpacked)?;
-        let beyond_free = unpacked.saturating_sub(FREE_EXPANSION_BYTES);
+        let beyond_free = self.unpacked_with(entry)?.saturating_sub(self.free);
         limits::ENTRY_EXPANSION.check(beyond_free / self.admitted.max(1))
     }
 
-    fn charge(&mut self, entry: &Entry) -> Result<(), ApkError> {
+    fn unpacked_with(&self, entry: &Entry) -> Result<u64, LimitExceeded> {
         let unpacked = self.unpacked.saturating_add(entry.size);
-        self.limit.check(unpacked)?;
+        self.limit.check(unpacked).map(|()| unpacked)
+    }
+
+    fn charge(&mut self, entry: &Entry) -> Result<(), ApkError> {
+        let unpacked = self.unpacked_with(entry)?;
         let stored = self.stored.saturating_add(entry.stored_size());
         if stored > self.admitted {
             return Err(ApkError::Overlap("ZIP entries"));

@@ -204,6 +204,12 @@ const FACTS: &[Fact<ApkFact>] = &[
     listed("activity", "Names of activities", |app, visit| {
         app.component_names(visit, |component| component.kind == ComponentKind::Activity);
     }),
+    listed("working_activity", "The working components that are activities", |app, visit| {
+        let works = |name: &String| app.working_components().binary_search(name).is_ok();
+        let activities =
+            app.manifest.components.iter().filter(|c| c.kind == ComponentKind::Activity);
+        each(visit, activities.map(|activity| &activity.name).filter(|name| works(name)));
+    }),
     listed("launcher", "Activities that put an icon in the launcher", |app, visit| {
         app.component_names(visit, Component::is_launcher);
     }),

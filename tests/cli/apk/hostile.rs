@@ -41,13 +41,18 @@ fn a_declared_size_or_count_is_not_believed() {
     zip.entry("classes.dex").declared_size = Some(3 << 30);
     assert_unread(&scan(zip.build()), "over the limit on code size");
     zip.entry("classes.dex").declared_size = Some(400 << 20);
-    assert_unread(&scan(zip.build()), "limit on expansion of an app's entries");
-    zip.entry("classes.dex").declared_size = Some(30 << 20);
     assert_unread(&scan(zip.build()), "damaged compressed data");
 
     let mut dex = dex::compile("class a.B");
     dex[56..60].fill(0xff);
     assert_unread(&scan(notes_with_dex(dex)), "damaged DEX string table");
+}
+
+#[test]
+fn code_that_is_padded_with_zeros_is_still_judged() {
+    let mut zip = App::named("banker").zip();
+    zip.entry("classes.dex").data.resize(40 << 20, 0);
+    assert_eq!(scan(zip.deflated().build())["verdict"], "malware");
 }
 
 #[test]
