@@ -70,6 +70,20 @@ pub struct MailFacts {
     pub unread: Vec<Unread>,
 }
 
+impl MailFacts {
+    /// About how much memory these facts take, which a small stored message may far exceed.
+    pub(crate) fn held_bytes(&self) -> usize {
+        let of_links = |links: &[Link]| -> usize {
+            links.iter().map(|link| size_of::<Link>() + link.url.len() + link.text.len()).sum()
+        };
+        let of_file = |file: &File| size_of::<File>() + file.name.len() + of_links(&file.links);
+        let of_part =
+            |part: &Attachment| part.content.len() + part.files.iter().map(of_file).sum::<usize>();
+        let parts: usize = self.attachments.iter().map(of_part).sum();
+        self.text.len() + of_links(&self.links) + size_of_val(&*self.recipients) + parts
+    }
+}
+
 /// Counts of characters that keep a filter from reading words that a person can read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Salt {

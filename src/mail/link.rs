@@ -33,15 +33,13 @@ impl Links {
     /// Adds a target with the text that stands for it.
     pub fn add(&mut self, target: &str, shown: &str) {
         let target = target.trim_matches(|character| character <= ' ');
-        let shown = shown.trim_start();
-        let shown = &shown[..shown.floor_char_boundary(LONGEST_TEXT)];
         let key = self.seen.hasher().hash_one(target);
         if let Some(&place) = self.seen.get(&key) {
             // Of several texts for one target, keep one that could be taken for an address.
             if let Some(link) = place.map(|place| &mut self.found[place])
-                && (link.text.is_empty() || named_host(shown.trim_end()).is_some())
+                && (link.text.is_empty() || named_host(shown.trim()).is_some())
             {
-                link.text = text::normalise(shown).0;
+                link.text = link_text(shown);
             }
         } else if let Err(error) = MESSAGE_LINKS.check(self.seen.len() as u64 + 1) {
             self.overflow = Some(error);
@@ -50,7 +48,7 @@ impl Links {
             self.seen.insert(key, None);
         } else if let Some(link) = resolve(target) {
             self.seen.insert(key, Some(self.found.len()));
-            self.found.push(Link { text: text::normalise(shown).0, ..link });
+            self.found.push(Link { text: link_text(shown), ..link });
         }
     }
 
@@ -69,6 +67,15 @@ impl Links {
                 self.add(url, "");
             }
         });
+    }
+}
+
+/// It is cut after white space is made one, so that line ends and indentation change nothing.
+fn link_text(shown: &str) -> String {
+    let text = text::normalise(shown).0;
+    match text.len() > LONGEST_TEXT {
+        true => text[..text.floor_char_boundary(LONGEST_TEXT)].trim_end().to_owned(),
+        false => text,
     }
 }
 

@@ -79,12 +79,27 @@ impl<'a> Tag<'a> {
         let value = self.values[attribute as usize];
         self.has(attribute).then(|| match self.encoded & 1 << attribute as usize {
             0 => Cow::Borrowed(value),
-            _ => decode(value, Context::Attribute),
+            _ => decode_value(value),
         })
     }
 
     pub fn is_refresh(&self) -> bool {
         self.get(Attribute::HttpEquiv).is_some_and(|value| value.eq_ignore_ascii_case("refresh"))
+    }
+}
+
+fn decode_value(value: &str) -> Cow<'_, str> {
+    match without_nul(value) {
+        Cow::Borrowed(value) => decode(value, Context::Attribute),
+        Cow::Owned(value) => decode(&value, Context::Attribute).into_owned().into(),
+    }
+}
+
+/// Outside ordinary text, a browser takes a NUL for the replacement character.
+pub(super) fn without_nul(text: &str) -> Cow<'_, str> {
+    match memchr::memchr(0, text.as_bytes()) {
+        Some(_) => text.replace('\0', "\u{fffd}").into(),
+        None => text.into(),
     }
 }
 

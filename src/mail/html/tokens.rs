@@ -4,7 +4,7 @@
 
 use htmlize::Context;
 
-use super::tag::{Attribute, Tag, decode};
+use super::tag::{Attribute, Tag, decode, without_nul};
 use crate::lanes::{self, Name, any_of, is_space};
 
 /// Receives a page's tags and text in order.
@@ -121,9 +121,10 @@ impl<'a> Page<'a> {
         let quote @ (b'"' | b'\'') = *self.bytes.get(start)? else {
             self.at = lanes::find(self.bytes, start, |block| is_space(block) | block.simd_eq(b'>'));
             let value = &self.html[start..self.at];
-            return Some((value, value.bytes().any(|byte| byte == b'&')));
+            return Some((value, value.bytes().any(|byte| byte == b'&' || byte == 0)));
         };
-        let stop = lanes::find(self.bytes, start + 1, |block| any_of(block, &[quote, b'&', b'\r']));
+        let stop =
+            lanes::find(self.bytes, start + 1, |block| any_of(block, &[quote, b'&', b'\r', 0]));
         let is_encoded = *self.bytes.get(stop)? != quote;
         let end = if is_encoded { self.next(quote, stop) } else { stop };
         self.at = end + 1;
@@ -157,8 +158,8 @@ impl<'a> Page<'a> {
         };
         match &self.html[start..self.at] {
             "" => {}
-            text if name == b"textarea" => sink.text(&decode(text, Context::General)),
-            text => sink.text(text),
+            text if name == b"textarea" => sink.text(&decode(&without_nul(text), Context::General)),
+            text => sink.text(&without_nul(text)),
         }
     }
 
@@ -206,7 +207,7 @@ mod tests {
     #[rustfmt::skip]
     const PIECES: &[&str] = &[
         "<", "</", ">", "/", "<a", "<A ", "<p>", "</p", " href", "HREF=", " style=", " x", "=", "\"",
-        "'", " ", "\n", "\r\n", "\t", "é", "word", "&amp;", "&amp", "&#65;", "&notit;", "&", "<!--",
+        "'", " ", "\n", "\r\n", "\t", "\0", "é", "word", "&amp;", "&amp", "&#65;", "&notit;", "&", "<!--",
         "-->", "--!>", "-", "!", "<!", "<?", "<!DOCTYPE ", "<![CDATA[", "]]>", "<script>", "<script",
         "</script>", "</SCRIPT", "<style>", "</style>", "</style", "<textarea>", "</textarea>",
         "<xmp>", "</xmp >", "a-name-longer-than-one-block-of-lanes",
@@ -218,7 +219,9 @@ mod tests {
 
     impl Trace {
         fn tag(&mut self, name: &[u8], values: [Option<String>; 2]) {
-            let name = name.get(..lanes::WIDTH).unwrap_or(name).escape_ascii();
+            // Names are only compared with known ones, which are short and hold no NUL.
+            let name = String::from_utf8_lossy(name).replace('\0', "\u{fffd}");
+            let name: String = name.chars().take(8).collect();
             self.0 += &format!("[{name}{values:?}]");
         }
     }
