@@ -22,26 +22,40 @@ pub(super) struct Phrase {
 pub(super) struct Phrases {
     phrases: Vec<Phrase>,
     ids: HashMap<Phrase, usize>,
-    /// The ids of the phrases that can only stand where a word starts, and of the others.
-    starting_words: Vec<usize>,
-    anywhere: Vec<usize>,
-    word_starts: OnceLock<WordStarts>,
+    index: OnceLock<Index>,
     searched: AtomicUsize,
     nfa: OnceLock<AhoCorasick>,
     dfa: OnceLock<AhoCorasick>,
+}
+
+#[derive(Debug)]
+struct Index {
+    word_starts: WordStarts,
+    /// The ids of the phrases that are left to an automaton.
+    others: Vec<usize>,
+}
+
+impl Index {
+    fn of(phrases: &[Phrase]) -> Self {
+        let starts_word = |phrase: &Phrase| phrase.whole_words && phrase.text.starts_with(joins);
+        let lengths = phrases.iter().filter(|it| starts_word(it)).map(|it| it.text.len());
+        let (mut word_starts, mut others) =
+            (WordStarts::new(lengths.min().unwrap_or(0)), Vec::new());
+        for (id, phrase) in phrases.iter().enumerate() {
+            if !(starts_word(phrase) && word_starts.add(id, phrase.text.as_bytes())) {
+                others.push(id);
+            }
+        }
+        Self { word_starts, others }
+    }
 }
 
 impl Phrases {
     /// Returns the phrase's id.
     pub fn add(&mut self, phrase: Phrase) -> usize {
         *self.ids.entry(phrase).or_insert_with_key(|phrase| {
-            let id = self.phrases.len();
-            match phrase.whole_words && phrase.text.starts_with(joins) {
-                true => self.starting_words.push(id),
-                false => self.anywhere.push(id),
-            }
             self.phrases.push(phrase.clone());
-            id
+            self.phrases.len() - 1
         })
     }
 
@@ -57,21 +71,18 @@ impl Phrases {
                 found(id, span);
             }
         };
-        if !self.anywhere.is_empty() {
-            for hit in self.automaton(value.len()).find_overlapping_iter(value) {
-                found(self.anywhere[hit.pattern()], hit.range());
+        let Index { word_starts, others } = self.index.get_or_init(|| Index::of(&self.phrases));
+        if !others.is_empty() {
+            for hit in self.automaton(others, value.len()).find_overlapping_iter(value) {
+                found(others[hit.pattern()], hit.range());
             }
         }
-        if !self.starting_words.is_empty() {
-            let phrases = self.starting_words.iter().map(|&id| (id, self.text(id)));
-            self.word_starts.get_or_init(|| WordStarts::new(phrases)).candidates(
-                value,
-                |id, at| {
-                    if value[at..].starts_with(self.text(id)) {
-                        found(id, at..at + self.text(id).len());
-                    }
-                },
-            );
+        if !word_starts.is_empty() {
+            word_starts.candidates(value, |id, at| {
+                if value[at..].starts_with(self.text(id)) {
+                    found(id, at..at + self.text(id).len());
+                }
+            });
         }
     }
 
@@ -79,7 +90,7 @@ impl Phrases {
         self.phrases[id].text.as_bytes()
     }
 
-    fn automaton(&self, bytes: usize) -> &AhoCorasick {
+    fn automaton(&self, ids: &[usize], bytes: usize) -> &AhoCorasick {
         let (slot, kind) = if self.dfa.get().is_some()
             || self.searched.fetch_add(bytes, Ordering::Relaxed) > DFA_PAYS_AFTER_BYTES
         {
@@ -88,7 +99,7 @@ impl Phrases {
             (&self.nfa, AhoCorasickKind::ContiguousNFA)
         };
         slot.get_or_init(|| {
-            let texts = || self.anywhere.iter().map(|&id| self.text(id));
+            let texts = || ids.iter().map(|&id| self.text(id));
             let build = |kind| AhoCorasick::builder().kind(kind).build(texts());
             build(Some(kind)).or_else(|_| build(None)).expect("phrases fit in 32-bit state ids")
         })
@@ -116,6 +127,16 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn many_phrases_may_start_alike() {
+        let (mut phrases, mut found) = (Phrases::default(), BTreeSet::new());
+        for number in 0..200 {
+            phrases.add(Phrase { text: format!("shipment {number}"), whole_words: true });
+        }
+        phrases.search(b"shipment 7, shipment 199", |id, _| _ = found.insert(id));
+        assert_eq!(found, BTreeSet::from([7, 199]));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), ..Default::default() })]

@@ -8,6 +8,7 @@ use crate::lanes;
 
 /// A phrase is known by this many of its first bytes. Lures often share their first word.
 const LONG_START: usize = 8;
+const MOST_ALIKE: usize = 64;
 const FILTER_BITS: u32 = 16;
 
 #[derive(Debug)]
@@ -20,20 +21,28 @@ pub(super) struct WordStarts {
 }
 
 impl WordStarts {
-    pub fn new<'a>(phrases: impl Iterator<Item = (usize, &'a [u8])> + Clone) -> Self {
-        let shortest = phrases.clone().fold(LONG_START - 1, |least, it| least.min(it.1.len()));
-        let mut index = Self {
-            short_mask: (1 << (8 * shortest)) - 1,
+    /// An empty index for phrases of at least `shortest` bytes.
+    pub fn new(shortest: usize) -> Self {
+        Self {
+            short_mask: (1 << (8 * shortest.min(LONG_START - 1))) - 1,
             filter: Box::new([0; _]),
             ids: HashMap::default(),
-        };
-        for (id, phrase) in phrases {
-            let start = index.starts(phrase, 0)[usize::from(phrase.len() < LONG_START)];
-            let (word, bit) = place(start);
-            index.filter[word] |= bit;
-            index.ids.entry(start).or_default().push(id);
         }
-        index
+    }
+
+    /// Takes a phrase, unless too many start as it does. They would be tried one by one.
+    pub fn add(&mut self, id: usize, phrase: &[u8]) -> bool {
+        let start = self.starts(phrase, 0)[usize::from(phrase.len() < LONG_START)];
+        let (word, bit) = place(start);
+        self.filter[word] |= bit;
+        let alike = self.ids.entry(start).or_default();
+        let has_room = alike.len() < MOST_ALIKE;
+        alike.extend(has_room.then_some(id));
+        has_room
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
     }
 
     /// Passes `visit` each phrase that may stand at an offset, with that offset.
