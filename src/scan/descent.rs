@@ -72,6 +72,10 @@ impl<'a> Descent<'a> {
             is_message: false,
             source: Some(source),
         };
+        let sink: &mut Sink = &mut |found| {
+            self.budget.note_found(found.payload.size());
+            sink(found)
+        };
         let flow = match (&source.access, source.open()) {
             (_, Ok(blob)) if blob.len() < source.size() => {
                 sink(candidate.unreadable(Kind::Other, "the file shrank during the scan"))

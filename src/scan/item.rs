@@ -33,6 +33,8 @@ pub struct Item {
     pub unread: Vec<Unread>,
     /// The stored bytes, then those of each loose split.
     pub(super) files: Vec<Blob>,
+    /// The size of those, or of a message together with the attachments that lie beside it.
+    stored_bytes: u64,
 }
 
 /// The facts of an [`Item`].
@@ -50,7 +52,7 @@ impl Item {
     /// `None` for a file that is skipped.
     pub(super) fn read(found: Found) -> Option<Self> {
         let Found { place, payload, unread } = found;
-        let (kind, files) = match &payload {
+        let (kind, files): (_, Vec<Blob>) = match &payload {
             Payload::App { base, splits } => (
                 "apk",
                 [base].into_iter().chain(splits.iter().map(|(_, blob)| blob)).cloned().collect(),
@@ -62,7 +64,8 @@ impl Item {
             Payload::Bytes(_) | Payload::Skipped => return None,
         };
         let facts = ItemFacts::Unreadable;
-        let mut item = Self { place, kind, sha256: None, facts, unread, files };
+        let stored_bytes = files.iter().map(Blob::len).sum();
+        let mut item = Self { place, kind, sha256: None, facts, unread, files, stored_bytes };
         let parsed = guarded(|| item.parse(payload).map_err(|error| error.to_string()));
         if let Err(why) = parsed.flatten() {
             item.give_up(why);
@@ -84,6 +87,9 @@ impl Item {
             Payload::Dex(blob) => apk::read_dex(&blob)?,
             Payload::Message { kind, stored, file } => {
                 let converted = container::to_mime(kind, stored.bytes()?, file.as_deref())?;
+                if file.is_some() {
+                    self.stored_bytes = self.stored_bytes.max(converted.mime.len() as u64);
+                }
                 let message = mail::read(converted.mime);
                 mail::origin_headers(&message, &mut self.place.origin);
                 self.unread.extend(converted.unread);
@@ -99,13 +105,18 @@ impl Item {
         Ok(())
     }
 
+    /// About how much memory the facts take. An app's code may fill much of it, so it has no figure.
+    pub(super) fn held_bytes(&self) -> Option<usize> {
+        match &self.facts {
+            ItemFacts::App(_) => None,
+            ItemFacts::Message(message) => Some(message.held_bytes()),
+            ItemFacts::Unreadable => Some(0),
+        }
+    }
+
     /// The descent to use for everything that this item carries.
     pub(super) fn descent<'a>(&self, options: &'a Options, reach: Reach<'a>) -> Descent<'a> {
-        Descent::new(
-            options,
-            reach,
-            Budget::new(self.files.iter().map(Blob::len).sum(), CARRIED_ALLOWANCE),
-        )
+        Descent::new(options, reach, Budget::new(self.stored_bytes, CARRIED_ALLOWANCE))
     }
 
     /// Passes `sink` the apps and messages that this item carries directly or in archives.

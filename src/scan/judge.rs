@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use super::descent::{Descent, Reach};
-use super::found::{Found, Payload};
+use super::found::Found;
 use super::item::{Item, ItemFacts};
 use super::{Options, Settings, guarded, listed};
 use crate::apk::ApkFacts;
@@ -14,6 +14,9 @@ use crate::model::Models;
 use crate::record::{Record, Unread};
 use crate::rules::{AllowList, Indicators, RuleError, RuleSet, Target};
 use crate::verdict::{self, Case};
+
+/// A run of items ends once their facts take this much memory.
+const RUN_BYTES: usize = 2 << 20;
 
 pub(super) struct Judge {
     models: Models,
@@ -54,14 +57,16 @@ impl Judge {
     /// skipped has none.
     ///
     /// A run of messages takes each step together, so that the step's code and tables stay in the
-    /// processor's caches. An app ends the run, because its code may fill much memory.
+    /// processor's caches.
     pub fn batch(&self, batch: Vec<(Found, Arc<Context>)>, options: &Options) -> Vec<Vec<Record>> {
         let (mut records, mut trials) = (Vec::with_capacity(batch.len()), Vec::new());
-        let mut batch = batch.into_iter().peekable();
+        let (mut batch, mut held) = (batch.into_iter().peekable(), 0);
         while let Some((found, context)) = batch.next() {
-            let is_message = matches!(found.payload, Payload::Message { .. });
-            trials.push(Trial::new(found, context));
-            if !is_message || batch.peek().is_none() {
+            let trial = Trial::new(found, context);
+            held += trial.as_ref().map_or(0, |it| it.item.held_bytes().unwrap_or(RUN_BYTES));
+            trials.push(trial);
+            if held >= RUN_BYTES || batch.peek().is_none() {
+                held = 0;
                 self.examine(&mut trials);
                 let close = |trial: Trial| {
                     let descent = trial.item.descent(options, Reach::Everything);

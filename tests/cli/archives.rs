@@ -164,6 +164,15 @@ fn a_bomb_of_messages_is_refused_early_and_a_mailbox_under_the_limit_is_read_who
 }
 
 #[test]
+fn what_lies_between_zeros_before_the_limit_is_judged() {
+    let head = gzip(&tar(&[("zeros", &vec![0; 40 << 20]), ("a", &note("A")), ("b", &note("B"))]));
+    let more = gzip(&tar(&[("zeros", &vec![0; 8 << 20])]));
+    let run = Scratch::scan_file("a.tgz", [head, more.repeat(50)].concat());
+    assert_eq!(run.subjects(), ["A", "B"]);
+    run.assert_unread("a.tgz", "expansion ratio (200)");
+}
+
+#[test]
 fn an_xz_stream_may_not_ask_for_gigabytes() {
     let mut stream = xz(&note("A"));
     // The first block's header: its dictionary size, then its checksum.

@@ -142,6 +142,15 @@ fn an_emlx_count_is_honoured_unless_it_is_stale() {
 }
 
 #[test]
+fn a_large_attachment_beside_a_partial_message_is_no_bomb() {
+    let scratch = Scratch::new();
+    scratch.write(PARTIAL, partial_message());
+    scratch.write(OUTSIDE, message("Outside", &"A long letter.\n".repeat(1_300_000)));
+    let run = scratch.scan(&[PARTIAL]);
+    assert_eq!((run.items().len(), &run.summary()["incomplete"]), (2, &json!(0)));
+}
+
+#[test]
 fn a_partial_message_is_joined_on_disk_and_in_archives() {
     let (partial, note) = (partial_message(), message("Outside", "One."));
     let entries = [(PARTIAL, partial.as_bytes()), (OUTSIDE, note.as_bytes())];
