@@ -157,7 +157,11 @@ fn walk_directory(root: &Path, enters: impl Fn(&Path) -> bool, sources: &mut Vec
         let (path, access) = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) => (entry.path().to_owned(), access(root, &entry)),
-            Err(error) => (error.path().unwrap_or(root).to_owned(), failed(error)),
+            Err(error) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                let why = format!("the folder cannot be listed: {}", cause(error));
+                (path, Access::Failed(io::Error::other(why)))
+            }
         };
         sources.push(Source::new(path, false, access));
     }
@@ -165,7 +169,9 @@ fn walk_directory(root: &Path, enters: impl Fn(&Path) -> bool, sources: &mut Vec
 
 fn access(root: &Path, entry: &DirEntry) -> Access {
     if entry.file_type().is_file() {
-        entry.metadata().map_or_else(failed, |about| Access::File(about.len()))
+        entry
+            .metadata()
+            .map_or_else(|error| Access::Failed(cause(error)), |about| Access::File(about.len()))
     } else if entry.path_is_symlink() {
         match (fs::canonicalize(entry.path()), fs::canonicalize(root)) {
             (Ok(target), Ok(root)) if target.starts_with(&root) => Access::Alias,
@@ -179,6 +185,7 @@ fn access(root: &Path, entry: &DirEntry) -> Access {
     }
 }
 
-fn failed(error: walkdir::Error) -> Access {
-    Access::Failed(error.into_io_error().unwrap_or_else(|| io::Error::other("a link loop")))
+/// Without the path, which the record has.
+fn cause(error: walkdir::Error) -> io::Error {
+    error.into_io_error().unwrap_or_else(|| io::Error::other("a link loop"))
 }

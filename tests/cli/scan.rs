@@ -258,7 +258,7 @@ mod unix {
         fs::set_permissions(scratch.path("in/locked"), fs::Permissions::from_mode(0o700)).unwrap();
 
         assert_eq!(among_others.paths(), ["in/a.eml", "in/locked", "in/z.eml"]);
-        among_others.assert_unread("in/locked", "Permission denied");
+        among_others.assert_unread("in/locked", "cannot be listed: Permission denied");
         assert_eq!((&among_others.summary()["judged"], among_others.status), (&2.into(), 2));
         assert!(alone.status == 2 && alone.stdout.contains("Permission denied"), "{alone:?}");
     }
