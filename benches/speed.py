@@ -9,6 +9,7 @@ import json
 import lzma
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from measure import Command, cost, row, table
 HERE = Path(__file__).resolve().parent
 SMALL_APP_BYTES = 4_000_000
 RUNS = 5
+THREAD_RUNS = 15
 LIEF = """
 import pathlib, re, sys, tempfile, zipfile, lief
 for path in pathlib.Path(sys.argv[1]).iterdir():
@@ -72,7 +74,8 @@ def apps(bench: Bench) -> None:
     groups = {"Under 4 MB": small, "Larger, multidex": large}
     groups["Larger, one DEX"] = [app for app in every if app not in small + large]
     peers: list[Command] = [[sys.executable, HERE / "apk_oracle.py"], [sys.executable, "-c", LIEF]]
-    start_up = [cost([*peer, bench.folder("empty", [])], statuses=[0]).cpu for peer in peers]
+    # A median, since the first start also loads the libraries from disk.
+    start_up = [cost([*peer, bench.folder("empty", [])], RUNS, [0]).cpu for peer in peers]
 
     def report(name: str, folder: Path, theirs: Sequence[float]) -> None:
         ours = cost(bench.scan(folder), RUNS).cpu
@@ -112,7 +115,12 @@ def threads(bench: Bench) -> None:
     messages = bench.messages("spamassassin/*/*.xz") + bench.messages("phishing-pot/*.xz")
     table("Threads, wall seconds", "Input", "One", "Two", "Gain")
     for name, path in (("Folder of apps", bench.apks), ("One mbox", bench.mbox("both", messages))):
-        one, two = (cost(bench.scan(path, "--threads", count), RUNS).wall for count in "12")
+        # In turns, so that a change in the machine's load falls on both alike.
+        turns = [
+            [cost(bench.scan(path, "--threads", count)).wall for count in "12"]
+            for _ in range(THREAD_RUNS)
+        ]
+        one, two = map(statistics.median, zip(*turns, strict=True))
         row(name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}×")
 
 
