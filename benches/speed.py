@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ HERE = Path(__file__).resolve().parent
 SMALL_APP_BYTES = 4_000_000
 RUNS = 5
 THREAD_RUNS = 15
+IDLE_SECONDS = 3
 LIEF = """
 import pathlib, re, sys, tempfile, zipfile, lief
 for path in pathlib.Path(sys.argv[1]).iterdir():
@@ -124,6 +126,12 @@ def threads(bench: Bench) -> None:
         row(name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}×")
 
 
+def wall_after_idling(command: Command) -> float:
+    """Runs that follow each other closely inherit warm caches and memory. A user's do not."""
+    time.sleep(IDLE_SECONDS)
+    return cost(command).wall
+
+
 def commands(bench: Bench) -> None:
     messages = bench.messages("enron-spam-raw/*.xz")
     small, large = bench.mbox("one", messages[-1:]), bench.mbox("enron", messages)
@@ -150,6 +158,10 @@ def commands(bench: Bench) -> None:
     table("Commands on apps", "Command", "One small app, wall ms", "All apps, CPU s")
     for name in ("scan", "inspect"):
         report(name, [name, app], [name, bench.apks])
+    table(f"One file after {IDLE_SECONDS} idle seconds", "Input", "Wall ms")
+    for name, path in (("One message", small), ("One small app", app)):
+        walls = [wall_after_idling([bench.cribble, "scan", path]) for _ in range(RUNS)]
+        row(name, f"{statistics.median(walls) * 1000:.1f}")
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
