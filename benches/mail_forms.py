@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times a full scan of the same messages in every export form, per message, against mbox.
 
 python3 benches/mail_forms.py MAILBOX... [--cribble PROGRAM]
