@@ -15,13 +15,15 @@
 //! [`scan::Settings`] adds your own models, rules and lists, [`record::Record`] is what comes back,
 //! and [`report`] renders it. Data flows one way:
 //!
-//! [`identify`] → [`container`] → [`apk`], [`mail`], [`context`] → [`features`] → [`model`],
+//! [`identify`] → [`container`] → [`apk`], [`mail`], [`evidence`] → [`features`] → [`model`],
 //! [`rules`] → [`verdict`] → [`report`]
 
 pub mod apk;
 pub mod blob;
+#[doc(hidden)]
+pub mod cli;
 pub mod container;
-pub mod context;
+pub mod evidence;
 pub mod features;
 pub mod identify;
 mod lanes;

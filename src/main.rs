@@ -1,7 +1,5 @@
 //! The `cribble` program.
 
-mod cli;
-
 use std::process::ExitCode;
 
 /// Parsing makes many small allocations on one thread that another thread frees.
@@ -9,5 +7,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    cli::main()
+    cribble::cli::main()
 }

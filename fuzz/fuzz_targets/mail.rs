@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use cribble::container::{self, Content, Options};
-use cribble::context::{Context, InMailbox, Sighting};
+use cribble::evidence::mail::{Context, HeaderSummary, InMailbox};
 use cribble::identify::Kind;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = container::unpack(Kind::Mbox, mailbox, &Options::default(), &mut |child| {
         if let Ok(Content::Blob(message)) = child.content {
             let raw = message.bytes().unwrap();
-            context.add(Sighting::of(&raw, &child.origin));
+            context.add(HeaderSummary::of(&raw, &child.origin));
             let facts = cribble::mail::read(raw);
             cribble_fuzz::ask_everything(&InMailbox::new(&facts, &context));
             facts.summary(true);

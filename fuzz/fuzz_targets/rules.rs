@@ -3,9 +3,10 @@
 
 use std::path::Path;
 
-use cribble::context::{Context, InMailbox};
+use cribble::evidence::Facts;
+use cribble::evidence::mail::{Context, InMailbox};
 use cribble::record::Verdict;
-use cribble::rules::{AllowList, Facts, Indicators, RuleFile, RuleSet, Target};
+use cribble::rules::{AllowList, Indicators, RuleFile, RuleSet, Target};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = cribble_fuzz::as_file(bytes);

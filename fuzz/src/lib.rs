@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use cribble::apk::{self, ApkError, ApkFacts};
+use cribble::evidence::Facts;
 use cribble::mail::{self, MailFacts};
-use cribble::rules::Facts;
 use tempfile::NamedTempFile;
 
 /// The input as a file, for the readers that take a path.

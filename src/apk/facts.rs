@@ -6,7 +6,7 @@ use super::ApkFacts;
 use super::carried::Payload;
 use super::code::{Ownership, Usage};
 use super::manifest::{Component, ComponentKind, SdkLevel};
-use crate::rules::{Fact, Facts};
+use crate::evidence::{Fact, Facts};
 
 const SMS_ACTIONS: [&str; 2] =
     ["android.provider.Telephony.SMS_RECEIVED", "android.provider.Telephony.SMS_DELIVER"];
@@ -149,7 +149,7 @@ fn is_disguise(name: &str) -> bool {
 }
 
 const fn fact(name: &'static str, about: &'static str, key: Key) -> Fact<ApkFact> {
-    Fact { name, about, key: ApkFact(key) }
+    Fact { name, about, values: &[], key: ApkFact(key) }
 }
 
 const fn listed(

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::learn::{Threshold, Validation};
+use crate::output::AtomicFile;
+use crate::training::{self, Plan, SplitBy};
 use anyhow::Context;
 use clap::ValueEnum;
-use cribble::learn::{Threshold, Validation};
-use cribble::output::AtomicFile;
-use cribble::training::{self, Plan, SplitBy};
 
 use super::json_line;
 use super::labelled::{Input, Loaded};

@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use cribble::record::Summary;
-use cribble::report::{self, Format};
+use crate::record::Summary;
+use crate::report::{self, Format};
 
 use super::options::{JudgeArgs, ReadArgs, at_address};
 use super::output::screen_options;

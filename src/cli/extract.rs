@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::output::AtomicFile;
+use crate::scan;
 use anyhow::{Context, bail};
-use cribble::output::AtomicFile;
-use cribble::scan;
 
 use super::options::{ReadArgs, at_address};
 use super::protect::protect_inputs;

@@ -4,9 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow::{Break, Continue};
 use std::process::ExitCode;
 
+use crate::record::Unread;
+use crate::scan::{self, Item, ItemFacts};
 use anyhow::Context;
-use cribble::record::Unread;
-use cribble::scan::{self, Item, ItemFacts};
 use serde::Serialize;
 
 use super::options::{InputArgs, ReadArgs};

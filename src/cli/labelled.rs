@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use cribble::learn::Pipeline;
-use cribble::scan;
-use cribble::training::mail::{self, MailCorpus, Start};
-use cribble::training::table::{self, Layout};
-use cribble::training::{Corpus, TrainingError, apps};
+use crate::learn::Pipeline;
+use crate::scan;
+use crate::training::mail::{self, MailCorpus, Start};
+use crate::training::table::{self, Layout};
+use crate::training::{Corpus, TrainingError, apps};
 
 use super::options::ReadArgs;
 use super::{progress, warn};

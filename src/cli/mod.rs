@@ -23,8 +23,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::report::text::printable;
 use clap::{Parser, Subcommand};
-use cribble::report::text::printable;
 use serde::Serialize;
 
 /// Something was flagged.
@@ -74,6 +74,7 @@ enum Command {
     Man(man::Args),
 }
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Scan(args) => scan::run(args),
@@ -105,7 +106,7 @@ fn is_closed_pipe(error: &io::Error) -> bool {
 /// One line of JSON that is safe to show in a terminal.
 fn json_line(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
-    cribble::report::json_line(&mut line, value).map(|()| line)
+    crate::report::json_line(&mut line, value).map(|()| line)
 }
 
 /// Writes a diagnostic, which may quote scanned text.

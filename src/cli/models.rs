@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cribble::model::{Card, Model, Models};
+use crate::model::{Card, Model, Models};
 
 use super::json_line;
 

@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use crate::container;
+use crate::report::text::from_printable;
+use crate::rules::RuleFile;
+use crate::scan::{Inputs, Options, Scanner, Settings};
 use anyhow::Context;
-use cribble::container;
-use cribble::report::text::from_printable;
-use cribble::rules::RuleFile;
-use cribble::scan::{Inputs, Options, Scanner, Settings};
 
 use super::{path_lists, warn};
 

@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::output::AtomicFile;
+use crate::record::{Record, Summary, Verdict};
+use crate::report::{self, Format, Renderer, ReportFolder};
 use anyhow::{Context, bail};
 use clap::ValueEnum;
-use cribble::output::AtomicFile;
-use cribble::record::{Record, Summary, Verdict};
-use cribble::report::{self, Format, Renderer, ReportFolder};
 
 use super::protect::evidence_kind;
 use super::{FOUND, TROUBLE, warn};

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use cribble::scan::Unit;
+use crate::scan::Unit;
 use encoding_rs::Encoding;
 
 use super::json_line;

@@ -1,6 +1,6 @@
 //! The options by which `train` and `evaluate` choose a pipeline.
 
-use cribble::learn::{Balance, Fitting, Learner, Pipeline, Progress, Select, Settings};
+use crate::learn::{Balance, Fitting, Learner, Pipeline, Progress, Select, Settings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pipeline")]

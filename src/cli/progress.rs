@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use cribble::learn::Progress;
-use cribble::scan::Monitor;
+use crate::learn::Progress;
+use crate::scan::Monitor;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::INTERRUPTED;

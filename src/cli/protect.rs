@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::blob::Blob;
+use crate::identify::{self, HEAD_BYTES, Kind};
+use crate::output::AtomicFile;
 use anyhow::{Context, bail};
-use cribble::blob::Blob;
-use cribble::identify::{self, HEAD_BYTES, Kind};
-use cribble::output::AtomicFile;
 
 /// Refuses an output file that is one of the inputs, since Cribble never changes its input.
 pub fn protect_inputs<'a>(

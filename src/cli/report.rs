@@ -5,9 +5,9 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::record::Summary;
+use crate::report::{Saved, SavedScan};
 use anyhow::Context;
-use cribble::record::Summary;
-use cribble::report::{Saved, SavedScan};
 
 use super::output::{OutputArgs, Report};
 use super::protect::protect_inputs;

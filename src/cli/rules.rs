@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cribble::apk::ApkFacts;
-use cribble::context::InMailbox;
-use cribble::report::text::printable;
-use cribble::rules::{Facts, RuleSet, Target};
+use crate::apk::ApkFacts;
+use crate::evidence::Facts;
+use crate::evidence::mail::InMailbox;
+use crate::report::text::printable;
+use crate::rules::{RuleSet, Target};
 
 use super::options::rule_files;
 use super::{TROUBLE, json_line, warn};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cribble::scan::{self, Inputs, Options};
+use crate::scan::{self, Inputs, Options};
 
 use super::options::{InputArgs, JudgeArgs, ReadArgs};
 use super::output::OutputArgs;

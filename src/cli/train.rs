@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::model::{Kind, ModelFault};
+use crate::output::AtomicFile;
+use crate::training::recipe;
 use anyhow::Context;
-use cribble::model::{Kind, ModelFault};
-use cribble::output::AtomicFile;
-use cribble::training::recipe;
 
 use super::labelled::{Input, Loaded};
 use super::pipeline::PipelineArgs;

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use crate::context::{is_brand_domain, is_free_mail};
+use crate::evidence::mail::{is_brand_domain, is_free_mail};
 use crate::features::mail::{is_mail_service, is_shortener};
 use crate::mail::domain::{is_under, registrable};
 

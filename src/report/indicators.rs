@@ -43,7 +43,7 @@ impl Kind {
     }
 }
 
-struct Sightings {
+struct HeaderSummarys {
     worst: Verdict,
     items: u64,
     /// The address of the first item with the worst verdict, as a cell.
@@ -54,7 +54,7 @@ struct Sightings {
 pub struct Indicators<W> {
     out: W,
     options: Options,
-    seen: HashMap<(Kind, String), Sightings>,
+    seen: HashMap<(Kind, String), HeaderSummarys>,
     /// The addresses and registrable domains that benign mail came from.
     benign_senders: HashSet<String>,
 }
@@ -101,10 +101,10 @@ impl<W: Write> Renderer for Indicators<W> {
             let example: Rc<str> = cell(&inert(&cut(&record.path, LONGEST_EXAMPLE))).into();
             for indicator in mentioned_by(record) {
                 let this =
-                    || Sightings { worst: record.verdict, items: 0, example: example.clone() };
+                    || HeaderSummarys { worst: record.verdict, items: 0, example: example.clone() };
                 let sightings = self.seen.entry(indicator).or_insert_with(this);
                 if record.verdict > sightings.worst {
-                    *sightings = Sightings { items: sightings.items, ..this() };
+                    *sightings = HeaderSummarys { items: sightings.items, ..this() };
                 }
                 sightings.items += 1;
             }
@@ -125,7 +125,7 @@ impl<W: Write> Renderer for Indicators<W> {
         let show = if self.options.width.is_some() { inert } else { printable };
         let mut writer = ::csv::Writer::from_writer(&mut self.out);
         write_row(&mut writer, ["indicator", "type", "verdict", "items", "example"])?;
-        for ((kind, value), Sightings { worst, items, example }) in &listed {
+        for ((kind, value), HeaderSummarys { worst, items, example }) in &listed {
             let value = cell(&show(value));
             write_row(
                 &mut writer,

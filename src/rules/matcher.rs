@@ -5,8 +5,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::condition::{Condition, Test, ValueTest};
-use super::facts::Facts;
 use super::set::RuleSet;
+use crate::evidence::Facts;
 use crate::record::{Finding, Strength};
 
 /// Evidence lines for one test, unless its count needs more.

@@ -1,12 +1,12 @@
 //! Readable rules over the facts of an app or a message, and the user's indicator and allow lists.
 //!
-//! The engine knows nothing of APKs or mail: an item shows itself through [`Facts`].
+//! The engine knows nothing of APKs or mail: an item shows itself through
+//! [`Facts`](crate::evidence::Facts).
 
 mod allow;
 mod compile;
 mod condition;
 mod error;
-mod facts;
 mod indicators;
 mod list;
 mod matcher;
@@ -18,7 +18,6 @@ mod words;
 
 pub use allow::AllowList;
 pub use error::{Mistake, RuleError};
-pub use facts::{Fact, Facts};
 pub use indicators::{IndicatorSearch, Indicators};
 pub use set::{Rule, RuleSet};
 pub use syntax::{RuleFile, Target};

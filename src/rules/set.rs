@@ -9,10 +9,10 @@ use toml::Spanned;
 use super::compile::Compiler;
 use super::condition::Condition;
 use super::error::{Mistake, RuleError};
-use super::facts::Facts;
 use super::matcher::{Matcher, Subject};
 use super::phrases::Phrases;
 use super::syntax::{RuleFile, RuleSyntax, Target, Values};
+use crate::evidence::Facts;
 use crate::limits::RULE_CHAIN;
 use crate::record::{Finding, Strength, Verdict};
 

@@ -9,7 +9,7 @@ use super::found::Found;
 use super::item::{Item, ItemFacts};
 use super::{Options, Settings, guarded, listed};
 use crate::apk::ApkFacts;
-use crate::context::{Context, InMailbox};
+use crate::evidence::mail::{Context, InMailbox};
 use crate::model::Models;
 use crate::record::{Record, Unread};
 use crate::rules::{AllowList, Indicators, RuleError, RuleSet, Target};

@@ -4,8 +4,9 @@ use std::io;
 
 use super::item::{Item, ItemFacts};
 use crate::apk::ApkFacts;
+use crate::evidence::Facts;
 use crate::record::Verdict;
-use crate::rules::{AllowList, Facts, IndicatorSearch};
+use crate::rules::{AllowList, IndicatorSearch};
 use crate::verdict::Allowance;
 
 /// Why the user vouches for an item, if they do.

@@ -15,7 +15,7 @@ use super::walk::Source;
 use super::{Options, guarded, pool};
 use crate::blob::Blob;
 use crate::container;
-use crate::context::{Context, Sighting};
+use crate::evidence::mail::{Context, HeaderSummary};
 use crate::identify::Kind;
 use crate::record::Origin;
 
@@ -97,9 +97,9 @@ impl<'a> Mailboxes<'a> {
 }
 
 /// The second reading reports whatever fails here.
-fn sight((kind, stored, origin): (Kind, Blob, Origin)) -> Option<Sighting> {
+fn sight((kind, stored, origin): (Kind, Blob, Origin)) -> Option<HeaderSummary> {
     let mime = || container::to_mime_headers(kind, stored.bytes().ok()?).ok();
-    guarded(|| Some(Sighting::of(&mime()?.mime, &origin))).ok().flatten()
+    guarded(|| Some(HeaderSummary::of(&mime()?.mime, &origin))).ok().flatten()
 }
 
 /// How much of a file belongs to the mailbox being surveyed.

@@ -12,7 +12,7 @@ use super::judge::Judge;
 use super::mailboxes::Mailboxes;
 use super::walk::{self, Inputs, Source};
 use super::{Options, pool};
-use crate::context::Context;
+use crate::evidence::mail::Context;
 use crate::model::Models;
 use crate::record::{Record, Summary};
 use crate::rules::{AllowList, Indicators, RuleError, RuleFile};

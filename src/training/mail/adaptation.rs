@@ -9,7 +9,7 @@ use std::path::Path;
 use super::MailCorpus;
 use super::general::signal_features;
 use super::regression::{self, Belief, Example};
-use crate::context::{Context, InMailbox};
+use crate::evidence::mail::{Context, InMailbox};
 use crate::features::mail::{Signal, Signals, Terms, Vocabulary, parties};
 use crate::learn::{LearnError, Split, sigmoid};
 use crate::mail::MailFacts;

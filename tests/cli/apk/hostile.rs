@@ -2,7 +2,7 @@
 
 use cribble::apk::{self, ApkFacts};
 use cribble::blob::Blob;
-use cribble::rules::Facts;
+use cribble::evidence::Facts;
 use rand::{RngExt, SeedableRng};
 
 use super::{assert_unread, scan};

@@ -7,6 +7,8 @@ pub struct Fact<Key> {
     pub name: &'static str,
     /// What the values are, for `cribble rules facts`.
     pub about: &'static str,
+    /// Every value that an enumerated fact can have. Empty for a fact whose values are free text.
+    pub values: &'static [&'static str],
     /// How the item's [`Facts`] knows this fact.
     pub key: Key,
 }

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::brands;
+use super::header_summary::{HeaderSummary, Outgoing, Route};
 use super::identity::{Identity, Key, key};
-use super::sighting::{Outgoing, Route, Sighting};
 use super::standing::Standing;
 use crate::limits::CONTEXT_ENTRIES;
 use crate::mail::Outcome;
@@ -60,7 +60,7 @@ pub(super) enum Deed {
 
 impl Context {
     /// Counts one message.
-    pub fn add(&mut self, sighting: Sighting) {
+    pub fn add(&mut self, sighting: HeaderSummary) {
         if self.is_over_limit {
             return;
         }
@@ -80,7 +80,7 @@ impl Context {
         }
     }
 
-    fn count(&mut self, sighting: Sighting) {
+    fn count(&mut self, sighting: HeaderSummary) {
         self.messages += 1;
         if sighting.route != Route::Sent {
             for addressee in sighting.addressees {

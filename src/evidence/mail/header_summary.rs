@@ -11,7 +11,7 @@ const RECIPIENTS_KEPT: usize = 8;
 
 /// Who wrote one message to whom, from its headers alone.
 #[derive(Debug, Clone)]
-pub struct Sighting {
+pub struct HeaderSummary {
     pub(super) sender: Option<Identity>,
     pub(super) authentication: Outcome,
     /// Sent by a list or a bulk mailer, which put other people's names on their own address.
@@ -41,7 +41,7 @@ pub(super) struct Outgoing {
     pub recipients: Vec<(Identity, Option<String>)>,
 }
 
-impl Sighting {
+impl HeaderSummary {
     /// Reads the headers of a message in Internet Message Format that lies at `origin`.
     pub fn of(raw: &[u8], origin: &Origin) -> Self {
         let converted = header::with_line_feeds(raw);

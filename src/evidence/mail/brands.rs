@@ -10,17 +10,17 @@ use super::lookalike::{self, Lookalikes};
 const SHORTEST_EDITED_LABEL: usize = 7;
 
 static FREE_MAIL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    entries(include_str!("../../rules/mail/free-mail.txt"))
+    entries(include_str!("../../../rules/mail/free-mail.txt"))
         .flat_map(str::split_whitespace)
         .collect()
 });
 static SERVICE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    entries(include_str!("../../rules/mail/service-words.txt"))
+    entries(include_str!("../../../rules/mail/service-words.txt"))
         .flat_map(str::split_whitespace)
         .collect()
 });
 static BRANDS: LazyLock<Brands> =
-    LazyLock::new(|| Brands::parse(include_str!("../../rules/mail/brands.txt")));
+    LazyLock::new(|| Brands::parse(include_str!("../../../rules/mail/brands.txt")));
 
 #[derive(Debug)]
 pub(super) struct Brand {

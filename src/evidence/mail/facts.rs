@@ -7,8 +7,8 @@ use super::mailbox::Context;
 use super::sender::Claims;
 use super::standing::Relation;
 use super::{brands, links, lookalike};
+use crate::evidence::{Fact, Facts};
 use crate::mail::{Attachment, File, FileKind, MailFacts, Outcome, domain, text};
-use crate::rules::{Fact, Facts};
 
 /// Below this many bytes, the text is little more than the subject and a button.
 const LITTLE_TEXT: usize = 250;
@@ -29,7 +29,7 @@ macro_rules! facts {
         }
 
         const FACTS: &[Fact<MailFact>] =
-            &[$(Fact { name: $name, about: $about, key: MailFact::$key }),*];
+            &[$(Fact { name: $name, about: $about, values: &[], key: MailFact::$key }),*];
     };
 }
 
