@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Repeat the three papers' experiments through `cribble evaluate`: the tables of docs/papers.md."""
+"""Repeat the three papers' experiments through `cribble evaluate`, for docs/measurements.md."""
 
 import gzip
 import random
