@@ -19,6 +19,7 @@
 //! [`rules`] → [`verdict`] → [`report`]
 
 pub mod apk;
+mod attachment;
 pub mod blob;
 #[doc(hidden)]
 pub mod cli;

@@ -108,8 +108,21 @@ pub const MESSAGE_LINKS: Limit = Limit { name: "links in a message", most: 20_00
 /// are judged without context, and say so.
 pub const CONTEXT_ENTRIES: Limit = Limit { name: "context entries", most: 3_000_000 };
 
-/// What is inflated, for one message, to see what its zipped files and documents do.
-pub const ATTACHMENT_INSPECTION: Limit = Limit { name: "zipped content inspected", most: 64 * MIB };
+// Attachments. One message and the messages inside it share each of these.
+
+/// The files that a message carries, at any depth.
+pub const MESSAGE_FILES: Limit = Limit { name: "files in a message", most: 50_000 };
+/// One document, page or picture, which is held in memory while it is analysed.
+pub const DOCUMENT_SIZE: Limit = Limit { name: "document size", most: 256 * MIB };
+/// What is inflated from inside documents.
+pub const ATTACHMENT_INSPECTION: Limit =
+    Limit { name: "zipped content inspected", most: 256 * MIB };
+/// The text that is kept from attachments. A novel has 1 MiB.
+pub const ATTACHMENT_TEXT: Limit = Limit { name: "attachment text", most: 32 * MIB };
+/// Wrong passwords that are tried.
+pub const PASSWORD_TRIES: Limit = Limit { name: "password tries", most: 500 };
+/// Hash rounds that turn passwords into keys. One try on an Office document takes 100,000.
+pub const KEY_DERIVATION: Limit = Limit { name: "key derivation rounds", most: 2_500_000 };
 
 // Training
 
@@ -137,8 +150,8 @@ pub const CARRIED_ALLOWANCE: u64 = 8 * MIB;
 pub const SEEKABLE_SIZE: Limit = Limit { name: "nested archive size", most: 65_536 * MIB };
 /// A tar entry's headers, with its long name and the padding before it.
 pub const TAR_HEADER_SIZE: Limit = Limit { name: "tar header size", most: 16 * MIB };
-/// What an xz stream may ask for. `xz -9` needs 65 MiB.
-pub const XZ_MEMORY: Limit = Limit { name: "xz decoder memory", most: 256 * MIB };
+/// The dictionary that a compressed stream may ask for. `xz -9` needs 65 MiB.
+pub const DECODER_MEMORY: Limit = Limit { name: "decoder memory", most: 256 * MIB };
 /// How far past a separator `Content-Length` may carry an mbox message. Beyond, it is ignored.
 pub const CONTENT_LENGTH_REACH: Limit = Limit { name: "Content-Length reach", most: 32 * MIB };
 

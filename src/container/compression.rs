@@ -10,7 +10,7 @@ use liblzma::stream::{self, CONCATENATED, Stream};
 
 use super::ContainerError;
 use crate::identify::Kind;
-use crate::limits::{EXPANSION_ALLOWANCE, EXPANSION_RATIO, LimitExceeded, XZ_MEMORY};
+use crate::limits::{DECODER_MEMORY, EXPANSION_ALLOWANCE, EXPANSION_RATIO, LimitExceeded};
 
 const INPUT_BUFFER: usize = 64 << 10;
 
@@ -25,7 +25,7 @@ pub fn decompress<'a>(kind: Kind, reader: impl Read + 'a) -> Box<dyn Read + 'a> 
     let decoder: Box<dyn Read + 'a> = match kind {
         Kind::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(input)))),
         Kind::Xz => {
-            let stream = Stream::new_stream_decoder(XZ_MEMORY.most, CONCATENATED)
+            let stream = Stream::new_stream_decoder(DECODER_MEMORY.most, CONCATENATED)
                 .expect("the flags are valid and nothing large is allocated yet");
             Box::new(XzDecoder::new_stream(input, stream))
         }
@@ -109,7 +109,7 @@ impl<R: Read, F: Fn() -> u64> Bounded<R, F> {
         let count = self.decoder.read(buffer).map_err(|error| {
             let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
             match (error.kind(), cause) {
-                (_, Some(stream::Error::MemLimit)) => LimitExceeded(XZ_MEMORY).into(),
+                (_, Some(stream::Error::MemLimit)) => LimitExceeded(DECODER_MEMORY).into(),
                 (io::ErrorKind::UnexpectedEof, _) => ContainerError::CutOff(self.kind.name()),
                 (io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput, _) => {
                     ContainerError::damaged(self.kind.name(), error)

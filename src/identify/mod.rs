@@ -164,3 +164,8 @@ pub fn decompressed_name(name: &str) -> String {
         _ => name.to_owned(),
     }
 }
+
+/// Whether the content starts with the signature of a format that is not text.
+pub fn is_binary_file(content: &[u8]) -> bool {
+    crate::mail::FileKind::of_content(content).is_binary()
+}

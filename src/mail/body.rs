@@ -6,12 +6,12 @@ use bytes::Bytes;
 use foldhash::HashSet;
 use memchr::memmem::Finder;
 
-use super::file::{FileKind, Inspector};
 use super::header::line_end;
 use super::link::Links;
 use super::mime::Part;
 use super::text::Normaliser;
 use super::{Attachment, MailFacts, encoding, html};
+use crate::identify;
 use crate::limits::MESSAGE_PARTS;
 
 static UUENCODED: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("begin "));
@@ -22,7 +22,9 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
     let mut reader = Reader {
         text: Normaliser::default(),
         links: Links::default(),
-        inspector: Inspector::default(),
+        keeps_written: parts
+            .iter()
+            .any(|part| !part.media_type.starts_with("text/") || part.name.is_some()),
         facts,
     };
     reader.text.push(reader.facts.subject.as_deref().unwrap_or_default());
@@ -33,7 +35,7 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
     let mut has_body = false;
     for part in parts {
         let content = reader.decode(raw, part);
-        let is_file = || FileKind::of_content(&content).is_binary();
+        let is_file = || identify::is_binary_file(&content);
         // A mail program shows a page whatever bytes it starts with.
         let is_text = part.media_type == "text/html"
             || (matches!(&*part.media_type, "text/plain" | "text/enriched")
@@ -76,7 +78,8 @@ struct Reader<'a> {
     facts: &'a mut MailFacts,
     text: Normaliser,
     links: Links,
-    inspector: Inspector,
+    /// Whether the message may have attachments, and so needs [`MailFacts::written`].
+    keeps_written: bool,
 }
 
 impl Reader<'_> {
@@ -96,10 +99,17 @@ impl Reader<'_> {
         decoded.bytes.into()
     }
 
+    fn show(&mut self, text: &str) {
+        self.text.push(text);
+        if self.keeps_written {
+            self.facts.written.extend([text, "\n"]);
+        }
+    }
+
     /// Returns whether the page shows any text.
     fn show_html(&mut self, part: &Part, content: &[u8]) -> bool {
         let page = html::read(&encoding::charset(&part.charset).decode(content).0, &mut self.links);
-        self.text.push(&page.text);
+        self.show(&page.text);
         self.facts.is_html = true;
         self.facts.hidden_chars += page.hidden_chars;
         self.facts.images += page.images;
@@ -110,7 +120,7 @@ impl Reader<'_> {
 
     fn show_plain(&mut self, part: &Part, content: &[u8]) {
         let text = encoding::charset(&part.charset).decode(content).0;
-        self.text.push(&text);
+        self.show(&text);
         self.links.add_bare(&text);
         let starts_line = |at: &usize| *at == 0 || content[at - 1] == b'\n';
         if PGP_MESSAGE.find_iter(content).any(|at| starts_line(&at)) {
@@ -135,11 +145,7 @@ impl Reader<'_> {
         if let Some(why) = out_of_sight(media_type) {
             self.facts.left_unread("body", why);
         }
-        let files = self.inspector.inspect(name.as_deref(), media_type, &content);
-        if let Some(error) = self.inspector.overflow {
-            self.facts.left_unread("attached files", error);
-        }
-        let media_type = media_type.to_owned();
+        let (media_type, files) = (media_type.to_owned(), Vec::new());
         self.facts.attachments.push(Attachment { name, media_type, content, is_inline, files });
     }
 }

@@ -45,6 +45,10 @@ pub struct MailFacts {
     /// The subject and the visible body, in lower case, with invisible characters removed,
     /// styled letters made plain and each run of white space made one space.
     pub text: String,
+    /// The visible body as it is written, from which passwords for locked attachments are taken.
+    /// Empty for a message without attachments.
+    #[serde(skip)]
+    pub written: String,
     /// How many characters of text the HTML hides from the reader.
     pub hidden_chars: usize,
     /// The tricks that were undone to make `text` readable.
@@ -57,7 +61,7 @@ pub struct MailFacts {
     pub has_form: bool,
     /// The body holds a password field.
     pub has_password_field: bool,
-    /// The distinct links.
+    /// The distinct links of the body, followed by those of each attached file.
     pub links: Vec<Link>,
     /// The addresses of `mailto:` links.
     pub mailto: Vec<Address>,
@@ -76,7 +80,7 @@ impl MailFacts {
         let of_links = |links: &[Link]| -> usize {
             links.iter().map(|link| size_of::<Link>() + link.url.len() + link.text.len()).sum()
         };
-        let of_file = |file: &File| size_of::<File>() + file.name.len() + of_links(&file.links);
+        let of_file = |file: &File| file.held_bytes() + of_links(&file.links);
         let of_part =
             |part: &Attachment| part.content.len() + part.files.iter().map(of_file).sum::<usize>();
         let parts: usize = self.attachments.iter().map(of_part).sum();
@@ -126,6 +130,12 @@ pub struct Link {
     pub text: String,
     /// How the link hides where it leads, such as `numeric host`.
     pub disguise: Option<&'static str>,
+    /// The attached file that holds the link, and where in it. `None` for a link of the body.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
+    /// The link is the content of a QR code.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_qr_code: bool,
 }
 
 /// A part that is not shown as the body.
@@ -140,6 +150,6 @@ pub struct Attachment {
     pub content: Bytes,
     /// The part is meant to be shown in the body, like a logo, or has no name to be saved under.
     pub is_inline: bool,
-    /// What the attachment is, followed by each file in it if it is a zip archive.
+    /// What the attachment is, followed by each file in it at any depth. The scan fills this.
     pub files: Vec<File>,
 }

@@ -21,7 +21,7 @@ const LONGEST_TEXT: usize = 300;
 const MOST_WRAPPERS: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Links {
+pub(crate) struct Links {
     pub found: Vec<Link>,
     pub mailto: Vec<Address>,
     pub overflow: Option<LimitExceeded>,
@@ -172,7 +172,7 @@ fn resolve(target: &str) -> Option<Link> {
             domain: domain::registrable(&host),
             host: Some(host),
             url: url.into_owned(),
-            text: String::new(),
+            ..Link::default()
         });
     }
     let runs_in_place = ["data:text/html", "data:application", "javascript:", "search-ms:"]

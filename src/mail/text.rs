@@ -14,7 +14,7 @@ pub(crate) fn normalise(text: &str) -> (String, Salt) {
 
 /// Joins pieces of text into the form of [`super::MailFacts::text`].
 #[derive(Default)]
-pub(super) struct Normaliser {
+pub(crate) struct Normaliser {
     bytes: Vec<u8>,
     salt: Salt,
     has_look_alike_script: bool,

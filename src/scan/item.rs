@@ -90,7 +90,8 @@ impl Item {
                 if file.is_some() {
                     self.stored_bytes = self.stored_bytes.max(converted.mime.len() as u64);
                 }
-                let message = mail::read(converted.mime);
+                let mut message = mail::read(converted.mime);
+                mail::file::inspect(&mut message);
                 mail::origin_headers(&message, &mut self.place.origin);
                 self.unread.extend(converted.unread);
                 self.unread.extend_from_slice(&message.unread);

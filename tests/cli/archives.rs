@@ -179,7 +179,7 @@ fn an_xz_stream_may_not_ask_for_gigabytes() {
     stream[16] = 38;
     let checksum = crc32fast::hash(&stream[12..20]);
     stream[20..24].copy_from_slice(&checksum.to_le_bytes());
-    Scratch::scan_file("a.xz", stream).assert_unread("a.xz", "xz decoder memory (256 MiB)");
+    Scratch::scan_file("a.xz", stream).assert_unread("a.xz", "decoder memory (256 MiB)");
 }
 
 #[test]

@@ -63,11 +63,11 @@ impl FileKind {
     }
 
     /// Whether the kind is known from a signature that text does not start with.
-    pub(in crate::mail) fn is_binary(self) -> bool {
+    pub(crate) fn is_binary(self) -> bool {
         !matches!(self, Self::Html | Self::Svg | Self::Other)
     }
 
-    pub(in crate::mail) fn of_content(content: &[u8]) -> Self {
+    pub(crate) fn of_content(content: &[u8]) -> Self {
         let is_binary = content.iter().take(64).any(|&byte| byte == 0);
         match content {
             [b'M', b'Z', ..] | [0x7f, b'E', b'L', b'F', ..] if is_binary => Self::Program,

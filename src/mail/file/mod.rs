@@ -65,6 +65,10 @@ impl File {
         Self { name: name.to_owned(), kind, traits, links: Vec::new() }
     }
 
+    pub(super) fn held_bytes(&self) -> usize {
+        size_of::<Self>() + self.name.len()
+    }
+
     fn add_trait(&mut self, name: &'static str) {
         if !self.traits.contains(&name) {
             self.traits.push(name);
@@ -84,9 +88,20 @@ impl File {
     }
 }
 
+/// Fills each attachment's files.
+pub(crate) fn inspect(facts: &mut super::MailFacts) {
+    let mut inspector = Inspector::default();
+    for part in &mut facts.attachments {
+        part.files = inspector.inspect(part.name.as_deref(), &part.media_type, &part.content);
+    }
+    if let Some(error) = inspector.overflow {
+        facts.left_unread("attached files", error);
+    }
+}
+
 /// Inspects the attachments of one message, which share the limits on inflating and links.
 #[derive(Default)]
-pub(super) struct Inspector {
+struct Inspector {
     inflated: u64,
     links: u64,
     pub overflow: Option<LimitExceeded>,

@@ -17,7 +17,7 @@ use crate::lanes;
 const DEEPEST: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Page {
+pub(crate) struct Page {
     pub text: String,
     pub hidden_chars: usize,
     pub images: usize,
@@ -26,7 +26,7 @@ pub(super) struct Page {
     pub has_password_field: bool,
 }
 
-pub(super) fn read(html: &str, links: &mut Links) -> Page {
+pub(crate) fn read(html: &str, links: &mut Links) -> Page {
     let mut reader = Reader {
         page: Page { text: String::with_capacity(html.len() / 4), ..Page::default() },
         links,
