@@ -9,19 +9,7 @@ use serde::{Deserialize, Serialize};
 pub const SCHEMA: u32 = 1;
 
 /// What Cribble concludes about an item, from mildest to worst.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// Read in full, and nothing speaks against it.
@@ -39,6 +27,10 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Every verdict, from mildest to worst.
+    pub const ALL: [Self; 6] =
+        [Self::Benign, Self::Unknown, Self::Suspicious, Self::Spam, Self::Phishing, Self::Malware];
+
     /// The name used in every output.
     pub fn name(self) -> &'static str {
         match self {
@@ -154,6 +146,26 @@ pub struct Finding {
     pub evidence: Vec<String>,
 }
 
+impl Finding {
+    /// A finding with no ATT&CK ids or references.
+    pub(crate) fn new(
+        id: impl Into<String>,
+        title: impl Into<String>,
+        strength: Strength,
+        suggests: Verdict,
+        evidence: Vec<String>,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            title: title.into(),
+            strength,
+            suggests,
+            attack: Vec::new(),
+            evidence,
+        }
+    }
+}
+
 /// One model's opinion of an item.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ModelScore {
@@ -170,9 +182,9 @@ pub struct ModelScore {
 /// A model's two operating points, chosen on data left out of its training.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Thresholds {
-    /// From here the model doubts the item.
+    /// From here the model rates the item suspicious.
     pub suspicious: f64,
-    /// From here the model condemns it.
+    /// From here the model rates it malicious.
     pub malicious: f64,
 }
 

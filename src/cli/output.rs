@@ -8,7 +8,7 @@ use crate::output::AtomicFile;
 use crate::record::{Record, Summary, Verdict};
 use crate::report::{self, Format, Renderer, ReportFolder};
 use anyhow::{Context, bail};
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::protect::evidence_kind;
 use super::{FOUND, TROUBLE, warn};
@@ -19,7 +19,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// The form of the report [default: by the extension of --output, or else table]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = format_parser())]
     format: Option<Format>,
     /// Write the report to FILE, replacing it only once the report is complete
     #[arg(long, short, value_name = "FILE")]
@@ -36,13 +36,30 @@ pub struct OutputArgs {
     fail_on: Vec<Option<Verdict>>,
 }
 
+const FORMATS: &[(&str, Format, &str)] = &[
+    ("table", Format::Table, "Flagged and incomplete items with their main reason, then a summary"),
+    ("jsonl", Format::Jsonl, "One JSON line for each item, then a summary line"),
+    ("csv", Format::Csv, "One spreadsheet row for each item"),
+    ("sarif", Format::Sarif, "SARIF 2.1.0, for CI"),
+    ("html", Format::Html, "One self-contained page to search, read and hand over"),
+    ("indicators", Format::Indicators, "The URLs, domains, senders and hashes of flagged items"),
+];
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let names = FORMATS.iter().map(|&(name, _, about)| PossibleValue::new(name).help(about));
+    PossibleValuesParser::new(names).try_map(|chosen| {
+        let row = FORMATS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&chosen));
+        row.map(|&(_, format, _)| format).ok_or("no such format")
+    })
+}
+
 fn failing_verdict(name: &str) -> Result<Option<Verdict>, String> {
-    match name.trim() {
-        name if name.eq_ignore_ascii_case("none") => Ok(None),
-        name => Verdict::from_str(name, true).map(Some).map_err(|_| {
-            let names: Vec<_> = Verdict::value_variants().iter().map(|one| one.name()).collect();
-            format!("use none, or some of {}", names.join(", "))
-        }),
+    let name = name.trim().to_ascii_lowercase();
+    match Verdict::ALL.into_iter().find(|verdict| verdict.name() == name) {
+        None if name != "none" => {
+            Err(format!("use none, or some of {}", Verdict::ALL.map(Verdict::name).join(", ")))
+        }
+        verdict => Ok(verdict),
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Args {
 enum Action {
     /// List the rules (the default)
     List,
-    /// Run each rule on its example and its near miss
+    /// Test each rule on its example and its near miss, and look for values that can never match
     Check {
         /// Your own rule folders or files
         #[arg(value_name = "DIR")]
@@ -96,7 +96,11 @@ fn list(out: &mut impl Write, set: &RuleSet, format: Format) -> io::Result<()> {
 }
 
 fn facts<F: Facts>(out: &mut impl Write, target: Target) -> io::Result<()> {
-    F::FACTS
-        .iter()
-        .try_for_each(|fact| writeln!(out, "{target:<4}  {:<24}  {}", fact.name, fact.about))
+    F::FACTS.iter().try_for_each(|fact| {
+        write!(out, "{target:<4}  {:<24}  {}", fact.name, fact.about)?;
+        match fact.values {
+            [] => writeln!(out),
+            values => writeln!(out, " [values: {}]", values.join(", ")),
+        }
+    })
 }

@@ -29,7 +29,7 @@ pub use jsonl::json_line;
 pub use saved::{Gap, Saved, SavedError, SavedScan};
 
 /// A form of output.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Format {
     /// Flagged and unread items with their main reason, then a summary
     #[default]

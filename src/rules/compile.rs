@@ -21,22 +21,27 @@ type Written = Spanned<ConditionSyntax>;
 /// in a user's.
 type Question = (usize, usize, Option<(Operator, Vec<String>, bool)>);
 
+/// A fact's name, and its values if it is enumerated.
+type KnownFact = (&'static str, &'static [&'static str]);
+
 pub(super) struct Compiler<'a> {
-    facts: &'a [&'static str],
+    facts: &'a [KnownFact],
     rules: &'a HashMap<&'a str, usize>,
     /// Keyed by whether the list is built in, so that a user's list cannot change a built-in rule.
     lists: HashMap<(bool, &'a str), &'a Values>,
-    /// Whether to compile built-in patterns now too.
+    /// Whether to compile built-in patterns now too, and to look for impossible values.
     thorough: bool,
     expanded_bytes: Cell<u64>,
     pub phrases: Vec<Phrases>,
     /// Numbers the distinct conditions on facts.
     pub questions: HashMap<Question, usize>,
+    /// A stored rule may test for such a value, so it fails a check and never a scan.
+    pub impossible_values: Vec<RuleError>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(
-        facts: &'a [&'static str],
+        facts: &'a [KnownFact],
         rules: &'a HashMap<&'a str, usize>,
         files: &[&'a RuleFile],
         thorough: bool,
@@ -58,6 +63,7 @@ impl<'a> Compiler<'a> {
             expanded_bytes: Cell::new(0),
             phrases,
             questions: HashMap::default(),
+            impossible_values: Vec::new(),
         })
     }
 
@@ -67,7 +73,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn fact(&self, name: &str) -> Result<usize, Mistake> {
-        let position = self.facts.iter().position(|&fact| fact == name);
+        let position = self.facts.iter().position(|&(fact, _)| fact == name);
         position.ok_or_else(|| Mistake::UnknownFact(name.to_owned()))
     }
 
@@ -109,7 +115,7 @@ impl<'a> Compiler<'a> {
         let ConditionSyntax { fact, rule, all, any, not, of, at_least, .. } = syntax;
         let is_logic = all.is_some() || any.is_some() || not.is_some() || of.is_some();
         let leaf = match (fact, rule, is_logic) {
-            (Some(fact), None, false) => self.fact_condition(file, fact, syntax),
+            (Some(fact), None, false) => self.fact_condition(file, fact, written),
             _ if tests(syntax).next().is_some() => Err(Mistake::TestShape),
             (None, Some(_), false) if at_least.is_some() => Err(Mistake::Count),
             (None, Some(id), false) => match self.rules.get(id.as_str()) {
@@ -157,8 +163,9 @@ impl<'a> Compiler<'a> {
         &mut self,
         file: &RuleFile,
         name: &str,
-        syntax: &ConditionSyntax,
+        condition: &Written,
     ) -> Result<Condition, Mistake> {
+        let syntax = condition.get_ref();
         let fact = self.fact(name)?;
         let needed = syntax.at_least.unwrap_or(1);
         if needed == 0 {
@@ -171,6 +178,15 @@ impl<'a> Compiler<'a> {
             (Some((operator, values)), None) => self.test(file, fact, operator, values)?,
             _ => return Err(Mistake::TestShape),
         };
+        if let Some((operator, values)) = written.filter(|_| self.thorough) {
+            let (fact, possible) = self.facts[fact];
+            for value in self.expand(file, values)? {
+                if !possible.is_empty() && !operator.accepts_any(&value, possible) {
+                    let mistake = Mistake::ImpossibleValue { fact, value, possible };
+                    self.impossible_values.push(file.error(condition.span(), mistake));
+                }
+            }
+        }
         let written = written.map(|(operator, values)| (operator, values.0.clone(), file.built_in));
         let count = self.questions.len();
         let question = *self.questions.entry((fact, needed, written)).or_insert(count);
@@ -218,6 +234,26 @@ pub(super) enum Operator {
     Starts,
     Ends,
     Regex,
+}
+
+impl Operator {
+    /// Whether a test for `wanted` passes any of the values.
+    fn accepts_any(self, wanted: &str, values: &[&str]) -> bool {
+        let mut values = values.iter();
+        match self {
+            Self::Is => values.any(|&value| value == wanted),
+            Self::Starts => values.any(|value| value.starts_with(wanted)),
+            Self::Ends => values.any(|value| value.ends_with(wanted)),
+            Self::Contains | Self::Words => {
+                let (mut phrases, mut is_found) = (Phrases::default(), false);
+                phrases.add(Phrase { text: wanted.to_owned(), whole_words: self == Self::Words });
+                values.for_each(|value| phrases.search(value.as_bytes(), |_, _| is_found = true));
+                is_found
+            }
+            Self::Regex => regex::Regex::new(wanted)
+                .is_ok_and(|regex| values.any(|value| regex.is_match(value))),
+        }
+    }
 }
 
 fn tests(syntax: &ConditionSyntax) -> impl Iterator<Item = (Operator, &Values)> {

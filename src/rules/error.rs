@@ -46,6 +46,8 @@ pub enum Mistake {
     NewerFormat(u32),
     #[error("unknown fact `{0}`; `cribble rules facts` lists them")]
     UnknownFact(String),
+    #[error("fact `{fact}` never matches `{value}`; its values are: {}", possible.join(", "))]
+    ImpossibleValue { fact: &'static str, value: String, possible: &'static [&'static str] },
     #[error("unknown list `${0}`")]
     UnknownList(String),
     #[error("unknown rule `{0}`")]
@@ -68,7 +70,7 @@ pub enum Mistake {
     EmptyValue,
     #[error("{0}")]
     Regex(regex::Error),
-    #[error("`{0}` is no ATT&CK technique id, such as T1636.004")]
+    #[error("`{0}` is not an ATT&CK technique id, such as T1636.004")]
     AttackId(String),
     #[error("`suggests` is `malware` or `benign`, or for mail also `spam` or `phishing`")]
     Suggestion,

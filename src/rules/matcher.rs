@@ -5,7 +5,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::condition::{Condition, Test, ValueTest};
-use super::set::RuleSet;
+use super::phrases::Phrases;
+use super::rule::Rule;
 use crate::evidence::Facts;
 use crate::record::{Finding, Strength};
 
@@ -15,6 +16,17 @@ const EVIDENCE_LINES: usize = 16;
 /// A longer value is shown only around the match.
 const WHOLE_VALUE_BYTES: usize = 160;
 const CONTEXT_BYTES: usize = 30;
+
+/// Rules with their names resolved.
+#[derive(Debug)]
+pub(super) struct Compiled {
+    pub facts: Vec<&'static str>,
+    pub rules: Vec<Rule>,
+    /// One for each fact.
+    pub phrases: Vec<Phrases>,
+    /// How many distinct conditions on facts the rules hold.
+    pub questions: usize,
+}
 
 /// [`Facts`] by position, so that one matcher serves apps, messages and the rules' own examples.
 pub(super) trait Subject {
@@ -44,7 +56,7 @@ impl<F: Facts> Subject for F {
 }
 
 pub(super) struct Matcher<'a> {
-    set: &'a RuleSet,
+    set: &'a Compiled,
     subject: &'a dyn Subject,
     matched: Vec<Option<bool>>,
     answers: Vec<Option<bool>>,
@@ -55,7 +67,7 @@ pub(super) struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(set: &'a RuleSet, subject: &'a dyn Subject) -> Self {
+    pub fn new(set: &'a Compiled, subject: &'a dyn Subject) -> Self {
         Self {
             set,
             subject,
@@ -84,14 +96,8 @@ impl<'a> Matcher<'a> {
             let rule = &rules[index];
             let mut evidence = Vec::new();
             self.gather(&rule.condition, &mut evidence);
-            findings.push(Finding {
-                id: rule.id.clone(),
-                title: rule.title.clone(),
-                strength: if absorbed.contains(&index) { Strength::Weak } else { rule.strength },
-                suggests: rule.suggests,
-                attack: rule.attack.clone(),
-                evidence,
-            });
+            let strength = if absorbed.contains(&index) { Strength::Weak } else { rule.strength };
+            findings.push(rule.finding(strength, evidence));
         }
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.strength));
         findings

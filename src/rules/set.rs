@@ -3,48 +3,20 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
 use toml::Spanned;
 
 use super::compile::Compiler;
-use super::condition::Condition;
 use super::error::{Mistake, RuleError};
-use super::matcher::{Matcher, Subject};
-use super::phrases::Phrases;
+use super::matcher::{Compiled, Matcher, Subject};
+use super::rule::Rule;
 use super::syntax::{RuleFile, RuleSyntax, Target, Values};
 use crate::evidence::Facts;
 use crate::limits::RULE_CHAIN;
-use crate::record::{Finding, Strength, Verdict};
-
-/// One rule.
-#[derive(Debug, Serialize)]
-pub struct Rule {
-    /// The stable id.
-    pub id: String,
-    /// The kind of item that it is about.
-    pub target: Target,
-    /// What a match means, in a few words.
-    pub title: String,
-    /// How much a match weighs.
-    pub strength: Strength,
-    /// The verdict that a match points to.
-    pub suggests: Verdict,
-    /// MITRE ATT&CK technique ids.
-    pub attack: Vec<String>,
-    #[serde(skip)]
-    pub(super) condition: Condition,
-}
+use crate::record::Finding;
 
 /// The rules for one kind of item, ready to match.
 #[derive(Debug)]
-pub struct RuleSet {
-    pub(super) facts: Vec<&'static str>,
-    pub(super) rules: Vec<Rule>,
-    /// One for each fact.
-    pub(super) phrases: Vec<Phrases>,
-    /// How many distinct conditions on facts the rules hold.
-    pub(super) questions: usize,
-}
+pub struct RuleSet(Compiled);
 
 impl RuleSet {
     /// The built-in rules for `F`, joined by those of `user` that have the same target.
@@ -53,7 +25,8 @@ impl RuleSet {
         Self::build::<F>(target, user, false).map(|(set, _)| set)
     }
 
-    /// Like [`RuleSet::new`], and returns each rule that misses its example or matches its near miss.
+    /// Like [`RuleSet::new`], and returns what does not stop a scan: each rule that misses its
+    /// example, matches its near miss, or tests for a value that its fact can never have.
     pub fn checked<F: Facts>(
         target: Target,
         user: &[RuleFile],
@@ -63,12 +36,12 @@ impl RuleSet {
 
     /// The rules, in the order of their files.
     pub fn rules(&self) -> &[Rule] {
-        &self.rules
+        &self.0.rules
     }
 
     /// The rules that match an item, strongest first. `F` is the type that the set was made for.
     pub fn findings<F: Facts>(&self, item: &F) -> Vec<Finding> {
-        Matcher::new(self, item).findings()
+        Matcher::new(&self.0, item).findings()
     }
 
     fn build<F: Facts>(
@@ -87,7 +60,7 @@ impl RuleSet {
             }
         }
 
-        let facts: Vec<_> = F::FACTS.iter().map(|fact| fact.name).collect();
+        let facts: Vec<_> = F::FACTS.iter().map(|fact| (fact.name, fact.values)).collect();
         let mut compiler = Compiler::new(&facts, &ids, &files, check)?;
         let mut rules = Vec::new();
         let mut examples = Vec::new();
@@ -105,10 +78,10 @@ impl RuleSet {
                 file.error(rule.id.span(), mistake)
             })?;
         }
-        let set =
-            Self { questions: compiler.questions.len(), phrases: compiler.phrases, facts, rules };
+        let Compiler { questions, phrases, impossible_values: mut failures, .. } = compiler;
+        let facts = facts.iter().map(|&(name, _)| name).collect();
+        let set = Compiled { facts, rules, phrases, questions: questions.len() };
 
-        let mut failures = Vec::new();
         for (position, (example, near_miss)) in examples.iter().enumerate() {
             let (file, rule) = written[position];
             let id = || rule.id.to_string();
@@ -119,34 +92,7 @@ impl RuleSet {
                 failures.push(file.error(rule.near_miss.span(), Mistake::NearMissMatched(id())));
             }
         }
-        Ok((set, failures))
-    }
-}
-
-impl Rule {
-    fn new(file: &RuleFile, rule: &RuleSyntax, condition: Condition) -> Result<Self, RuleError> {
-        let target = file.document.target;
-        if let Some(id) = rule.attack.iter().find(|id| !is_attack_id(id.get_ref())) {
-            return Err(file.error(id.span(), Mistake::AttackId(id.to_string())));
-        }
-        let suggests = match (&rule.suggests, target) {
-            (None, Target::Apk) => Verdict::Malware,
-            (None, Target::Mail) => Verdict::Phishing,
-            (Some(written), _) => match (*written.get_ref(), target) {
-                (verdict @ (Verdict::Benign | Verdict::Malware), _)
-                | (verdict @ (Verdict::Spam | Verdict::Phishing), Target::Mail) => verdict,
-                _ => return Err(file.error(written.span(), Mistake::Suggestion)),
-            },
-        };
-        Ok(Self {
-            id: rule.id.to_string(),
-            target,
-            title: rule.title.clone(),
-            strength: rule.strength,
-            suggests,
-            attack: rule.attack.iter().map(ToString::to_string).collect(),
-            condition,
-        })
+        Ok((Self(set), failures))
     }
 }
 
@@ -187,11 +133,6 @@ fn height(
     }
     heights[rule] = Height::Known(own);
     check(own).map(|()| own)
-}
-
-fn is_attack_id(id: &str) -> bool {
-    let shape: String = id.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
-    shape == "T0000" || shape == "T0000.000"
 }
 
 /// The facts that a rule gives as its example or near miss.

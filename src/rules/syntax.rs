@@ -70,6 +70,10 @@ pub(super) struct RuleSyntax {
     pub suggests: Option<Spanned<Verdict>>,
     #[serde(default)]
     pub attack: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub references: Values,
+    #[serde(default)]
+    pub doubts_sender: bool,
     pub all: Option<Vec<Spanned<ConditionSyntax>>>,
     pub any: Option<Vec<Spanned<ConditionSyntax>>>,
     pub not: Option<Box<Spanned<ConditionSyntax>>>,
@@ -98,7 +102,7 @@ pub(super) struct ConditionSyntax {
 }
 
 /// One string or a list of them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Values(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Values {

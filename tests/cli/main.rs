@@ -9,6 +9,8 @@ mod exports;
 mod formats;
 mod identify;
 mod learners;
+mod lists;
+mod lost_data;
 mod mail_context;
 mod mail_model;
 mod mail_reading;

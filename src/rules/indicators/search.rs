@@ -92,13 +92,10 @@ impl<'a> IndicatorSearch<'a> {
     /// One strong finding for each threat and kind of match. A listed file or app suggests
     /// `malware`; a listed domain, link or sender suggests `network`.
     pub fn findings(self, network: Verdict) -> impl Iterator<Item = Finding> {
-        self.hits.into_iter().map(move |((id, threat), evidence)| Finding {
-            id: id.to_owned(),
-            title: format!("Matches an indicator of {threat}"),
-            strength: Strength::Strong,
-            suggests: if id == NETWORK { network } else { Verdict::Malware },
-            attack: Vec::new(),
-            evidence,
+        self.hits.into_iter().map(move |((id, threat), evidence)| {
+            let suggests = if id == NETWORK { network } else { Verdict::Malware };
+            let title = format!("Matches an indicator of {threat}");
+            Finding::new(id, title, Strength::Strong, suggests, evidence)
         })
     }
 
