@@ -33,10 +33,10 @@ fn main() {
             labels.iter().map(|&label| (label, item["score"].as_f64().unwrap()))
         });
         let (labels, scores): (Vec<_>, Vec<_>) = rows.unzip();
-        let Metrics { auc, recall, false_alarms, .. } =
+        let Metrics { auc, recall, false_positive_rate, .. } =
             Metrics::at(SUSPICIOUS_FROM.next_down(), &labels, &scores);
         println!(
-            "{source}: AUC {:.3}, detected {recall:.3}, false alarms {false_alarms:.3}",
+            "{source}: AUC {:.3}, detected {recall:.3}, false positives {false_positive_rate:.3}",
             auc.unwrap()
         );
     }

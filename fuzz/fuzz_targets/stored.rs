@@ -46,7 +46,9 @@ fn use_model(file: &[u8]) {
     let mut models = Models::embedded();
     if models.load(cribble_fuzz::as_file(file)).is_ok() {
         let scores = match model.body {
-            Body::Apk(_) => models.score_apk(&cribble_fuzz::app()),
+            Body::Apk(_) => {
+                models.score_apk(&cribble_fuzz::app()).into_iter().map(|it| it.model).collect()
+            }
             _ => models.score_mail(&cribble_fuzz::message()),
         };
         assert!(scores.iter().all(|model| (0.0..=1.0).contains(&model.score)));

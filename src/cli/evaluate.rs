@@ -1,15 +1,18 @@
 //! `cribble evaluate`
 
+mod plan;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::learn::{Threshold, Validation};
 use crate::output::AtomicFile;
-use crate::training::{self, Plan, SplitBy};
+use crate::training;
 use anyhow::Context;
 use clap::ValueEnum;
 
+use self::plan::PlanArgs;
 use super::json_line;
 use super::labelled::{Input, Loaded};
 use super::pipeline::PipelineArgs;
@@ -33,7 +36,7 @@ pub struct Args {
 #[derive(clap::Args)]
 struct Options {
     #[command(flatten)]
-    plan: Plan,
+    plan: PlanArgs,
     /// Flag items above this probability, or `inner` for the best F1 on folds of the training part
     #[arg(long, value_name = "P", default_value = "0.5", value_parser = threshold)]
     threshold: Threshold,
@@ -68,15 +71,12 @@ pub fn run(Args { input }: Args) -> anyhow::Result<ExitCode> {
         check_output(output, input.paths())?;
     }
     let is_grouped = matches!(&input, Input::Table { layout, .. } if layout.group.is_some());
-    let Loaded { corpus, usual, mut options } = input.load()?;
-    if is_grouped && options.plan.split == SplitBy::Stratified {
-        options.plan.split = SplitBy::Duplicates;
-    }
+    let Loaded { corpus, usual, options } = input.load()?;
     let report = show_fitting(|progress| {
         let (pipeline, fitting) =
             (options.pipeline.pipeline(usual), options.pipeline.fitting(progress));
         let validation = Validation { pipeline, fitting, threshold: options.threshold };
-        training::evaluate(corpus.as_ref(), &options.plan, &validation)
+        training::evaluate(corpus.as_ref(), &options.plan.plan(is_grouped), &validation)
     })?;
 
     let by_extension = |path: &Path| Format::from_str(path.extension()?.to_str()?, true).ok();

@@ -1,5 +1,7 @@
 //! The labelled input of `train` and `evaluate`.
 
+mod layout;
+
 use std::path::{Path, PathBuf};
 
 use crate::learn::Pipeline;
@@ -8,6 +10,7 @@ use crate::training::mail::{self, MailCorpus, Start};
 use crate::training::table::{self, Layout};
 use crate::training::{Corpus, TrainingError, apps};
 
+use self::layout::LayoutArgs;
 use super::options::ReadArgs;
 use super::{progress, warn};
 
@@ -39,7 +42,7 @@ pub enum Input<Options: clap::Args> {
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        layout: Layout,
+        layout: LayoutArgs,
         #[command(flatten)]
         options: Options,
     },
@@ -139,6 +142,7 @@ impl<Options: clap::Args> Input<Options> {
                 }
             }
             Self::Table { files, layout, options } => {
+                let layout = Layout::from(layout);
                 let tables: Vec<_> = files.into_iter().map(|file| (file, layout.clone())).collect();
                 Loaded {
                     corpus: Box::new(table::read(&tables)?),

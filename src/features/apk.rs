@@ -3,8 +3,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::apk::{API_PREFIXES, ApkFacts};
 
 /// Libraries that apps bundle under `android/`. They date an app's build tools and say nothing else.
@@ -23,7 +21,7 @@ const COMMON_PERMISSIONS: [&str; 6] = [
 /// Something that an app has or lacks.
 ///
 /// Permissions and intents go by the last part of their name, as most published tables keep no more.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AppFeature {
     /// A requested permission, such as `SEND_SMS`.
     Permission(String),

@@ -4,6 +4,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use rayon::prelude::*;
+
 /// The non-zero cells of one row, in column order.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Row<'a> {
@@ -254,4 +256,20 @@ pub(super) fn number_distinct<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Ve
         *numbers.entry(key).or_insert(next)
     })
     .collect()
+}
+
+/// Maps the rows on all cores, working each distinct row out once.
+pub(super) fn map_distinct_rows<T: Clone + Send>(
+    matrix: &Matrix,
+    map: impl Fn(Row) -> T + Sync,
+) -> Vec<T> {
+    let groups = matrix.duplicate_groups();
+    let mut firsts = Vec::new();
+    for (row, &group) in groups.iter().enumerate() {
+        if group == firsts.len() {
+            firsts.push(row);
+        }
+    }
+    let results: Vec<T> = firsts.par_iter().map(|&row| map(matrix.row(row))).collect();
+    groups.iter().map(|&group| results[group].clone()).collect()
 }

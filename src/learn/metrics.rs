@@ -58,16 +58,17 @@ pub struct Metrics {
     /// The harmonic mean of precision and recall.
     pub f1: f64,
     /// The share of negative rows that were flagged.
-    pub false_alarms: f64,
+    #[serde(rename = "false_alarms")]
+    pub false_positive_rate: f64,
     /// The area under the ROC curve. Like the two below, it needs both classes.
     pub auc: Option<f64>,
-    /// The best recall with at most 1% false alarms.
+    /// The best recall with at most 1% false positives.
     pub detection_at_1_percent: Option<f64>,
-    /// The best recall with at most 0.1% false alarms.
+    /// The best recall with at most 0.1% false positives.
     pub detection_at_0_1_percent: Option<f64>,
     /// The equitable threat score: CSI less the hits that chance would bring.
     pub ets: f64,
-    /// The critical success index: hits over hits, misses and false alarms.
+    /// The critical success index: hits over hits, misses and false positives.
     pub csi: f64,
     /// Post agreement, the forecasters' name for precision.
     pub pag: f64,
@@ -83,23 +84,23 @@ impl Metrics {
 
     pub(super) fn new(confusion: Confusion, ranking: &Ranking) -> Self {
         let hits = confusion.true_positives as f64;
-        let alarms = confusion.false_positives as f64;
+        let false_positives = confusion.false_positives as f64;
         let misses = confusion.false_negatives as f64;
         let passes = confusion.true_negatives as f64;
-        let rows = hits + alarms + misses + passes;
-        let chance_hits = ratio((hits + misses) * (hits + alarms), rows);
-        let precision = ratio(hits, hits + alarms);
+        let rows = hits + false_positives + misses + passes;
+        let chance_hits = ratio((hits + misses) * (hits + false_positives), rows);
+        let precision = ratio(hits, hits + false_positives);
         Self {
             accuracy: ratio(hits + passes, rows),
             precision,
             recall: ratio(hits, hits + misses),
-            f1: ratio(2.0 * hits, 2.0 * hits + alarms + misses),
-            false_alarms: ratio(alarms, alarms + passes),
+            f1: ratio(2.0 * hits, 2.0 * hits + false_positives + misses),
+            false_positive_rate: ratio(false_positives, false_positives + passes),
             auc: ranking.auc(),
             detection_at_1_percent: ranking.detection_at(0.01),
             detection_at_0_1_percent: ranking.detection_at(0.001),
-            ets: ratio(hits - chance_hits, hits + misses + alarms - chance_hits),
-            csi: ratio(hits, hits + misses + alarms),
+            ets: ratio(hits - chance_hits, hits + misses + false_positives - chance_hits),
+            csi: ratio(hits, hits + misses + false_positives),
             pag: precision,
             confusion,
         }
@@ -112,7 +113,7 @@ impl Metrics {
             ("precision", Some(self.precision)),
             ("recall", Some(self.recall)),
             ("f1", Some(self.f1)),
-            ("false_alarms", Some(self.false_alarms)),
+            ("false_alarms", Some(self.false_positive_rate)),
             ("auc", self.auc),
             ("detection_at_1_percent", self.detection_at_1_percent),
             ("detection_at_0_1_percent", self.detection_at_0_1_percent),
@@ -140,7 +141,7 @@ pub struct Ranking {
 struct Step {
     threshold: f64,
     hits: f64,
-    alarms: f64,
+    false_positives: f64,
 }
 
 impl Ranking {
@@ -149,19 +150,19 @@ impl Ranking {
         let mut rows: Vec<(f64, bool)> =
             scores.iter().copied().zip(labels.iter().copied()).collect();
         rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut hits, mut alarms) = (0.0, 0.0);
+        let (mut hits, mut false_positives) = (0.0, 0.0);
         let mut steps =
-            vec![Step { threshold: rows.first().map_or(1.0, |top| top.0), hits, alarms }];
+            vec![Step { threshold: rows.first().map_or(1.0, |top| top.0), hits, false_positives }];
         for (at, &(score, label)) in rows.iter().enumerate() {
-            *(if label { &mut hits } else { &mut alarms }) += 1.0;
+            *(if label { &mut hits } else { &mut false_positives }) += 1.0;
             let threshold = match rows.get(at + 1) {
                 Some(&(next, _)) if next == score => continue,
                 Some(&(next, _)) => score.midpoint(next).min(score.next_down()),
                 None => score.min(0.0).next_down(),
             };
-            steps.push(Step { threshold, hits, alarms });
+            steps.push(Step { threshold, hits, false_positives });
         }
-        Self { steps, positives: hits, negatives: alarms }
+        Self { steps, positives: hits, negatives: false_positives }
     }
 
     fn has_both_classes(&self) -> bool {
@@ -170,46 +171,51 @@ impl Ranking {
 
     /// The area under the ROC curve, if both classes are present.
     pub fn auc(&self) -> Option<f64> {
-        let strips = self
-            .steps
-            .windows(2)
-            .map(|pair| (pair[1].alarms - pair[0].alarms) * pair[0].hits.midpoint(pair[1].hits));
+        let strips = self.steps.windows(2).map(|pair| {
+            (pair[1].false_positives - pair[0].false_positives)
+                * pair[0].hits.midpoint(pair[1].hits)
+        });
         self.has_both_classes().then(|| strips.sum::<f64>() / (self.positives * self.negatives))
     }
 
-    fn last_step_within(&self, false_alarms: f64) -> Step {
-        let within =
-            self.steps.partition_point(|step| step.alarms <= false_alarms * self.negatives);
+    fn last_step_within(&self, false_positive_rate: f64) -> Step {
+        let within = self
+            .steps
+            .partition_point(|step| step.false_positives <= false_positive_rate * self.negatives);
         self.steps[within.saturating_sub(1)]
     }
 
-    /// The best recall with at most this share of false alarms, if both classes are present.
-    pub fn detection_at(&self, false_alarms: f64) -> Option<f64> {
-        self.has_both_classes().then(|| self.last_step_within(false_alarms).hits / self.positives)
+    /// The best recall with at most this share of false positives, if both classes are present.
+    pub fn detection_at(&self, false_positive_rate: f64) -> Option<f64> {
+        self.has_both_classes()
+            .then(|| self.last_step_within(false_positive_rate).hits / self.positives)
     }
 
-    /// The threshold that flags the most with at most this share of false alarms.
-    pub fn threshold_at(&self, false_alarms: f64) -> f64 {
-        self.last_step_within(false_alarms).threshold
+    /// The threshold that flags the most with at most this share of false positives.
+    pub fn threshold_at(&self, false_positive_rate: f64) -> f64 {
+        self.last_step_within(false_positive_rate).threshold
     }
 
     /// The threshold with the best F1.
     pub fn best_f1_threshold(&self) -> f64 {
-        let f1 = |step: &Step| ratio(2.0 * step.hits, step.hits + step.alarms + self.positives);
+        let f1 =
+            |step: &Step| ratio(2.0 * step.hits, step.hits + step.false_positives + self.positives);
         self.steps.iter().max_by(|a, b| f1(a).total_cmp(&f1(b))).map_or(0.5, |step| step.threshold)
     }
 
-    /// The ROC curve, as false-alarm rate and recall.
+    /// The ROC curve, as false positive rate and recall.
     pub fn roc(&self) -> Vec<(f64, f64)> {
-        let point =
-            |step: &Step| (ratio(step.alarms, self.negatives), ratio(step.hits, self.positives));
+        let point = |step: &Step| {
+            (ratio(step.false_positives, self.negatives), ratio(step.hits, self.positives))
+        };
         self.steps.iter().map(point).collect()
     }
 
     /// The precision-recall curve, as recall and precision.
     pub fn precision_recall(&self) -> Vec<(f64, f64)> {
-        let point =
-            |step: &Step| (ratio(step.hits, self.positives), step.hits / (step.hits + step.alarms));
+        let point = |step: &Step| {
+            (ratio(step.hits, self.positives), step.hits / (step.hits + step.false_positives))
+        };
         self.steps[1..].iter().map(point).collect()
     }
 }

@@ -1,11 +1,10 @@
 //! A fitted pipeline: scores rows and says which features moved the score.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::error::ensure_sound;
 use super::learners::{Classifier, Predictor};
-use super::matrix::position;
+use super::matrix::{map_distinct_rows, position};
 use super::scale::Scaler;
 use super::{LearnError, Learner, Matrix, Row, RowBuf};
 
@@ -13,9 +12,7 @@ use super::{LearnError, Learner, Matrix, Row, RowBuf};
 const IMPORTANCE_ROWS: usize = 200;
 
 /// A fitted pipeline. It takes rows with the columns that it was trained on, before selection.
-///
-/// The order of the fields and variants under this type is part of the model file's format.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Model {
     pub(super) selected: Vec<u32>,
     pub(super) scaler: Option<Scaler>,
@@ -23,7 +20,7 @@ pub struct Model {
 }
 
 /// How far one column moved a score. Amounts compare within one model only.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Contribution {
     /// The column.
     pub column: u32,
@@ -80,7 +77,7 @@ impl Model {
         self.predictor.bases().iter().map(|(learner, base)| (*learner, score(base))).collect()
     }
 
-    /// The columns that moved a row's score, from the most incriminating to the most exonerating.
+    /// The columns that moved a row's score, from the most positive to the most negative.
     ///
     /// A tree can count the absence of a feature, so a column may be listed that is zero in `row`.
     pub fn contributions(&self, row: Row) -> Vec<Contribution> {
@@ -143,20 +140,4 @@ fn sum_by_column(mut amounts: Vec<(u32, f64)>) -> Vec<(u32, f64)> {
         .chunk_by(|a, b| a.0 == b.0)
         .map(|run| (run[0].0, run.iter().map(|part| part.1).sum::<f64>()));
     sums.filter(|(_, sum)| sum.is_normal()).collect()
-}
-
-/// Maps the rows on all cores, working each distinct row out once.
-pub(super) fn map_distinct_rows<T: Clone + Send>(
-    matrix: &Matrix,
-    map: impl Fn(Row) -> T + Sync,
-) -> Vec<T> {
-    let groups = matrix.duplicate_groups();
-    let mut firsts = Vec::new();
-    for (row, &group) in groups.iter().enumerate() {
-        if group == firsts.len() {
-            firsts.push(row);
-        }
-    }
-    let results: Vec<T> = firsts.par_iter().map(|&row| map(matrix.row(row))).collect();
-    groups.iter().map(|&group| results[group].clone()).collect()
 }

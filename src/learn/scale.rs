@@ -1,7 +1,5 @@
 //! Standardising numeric columns, so that distances and penalties treat them alike.
 
-use serde::{Deserialize, Serialize};
-
 use super::error::ensure_sound;
 use super::{Dataset, LearnError, Matrix, Row};
 
@@ -9,14 +7,14 @@ use super::{Dataset, LearnError, Matrix, Row};
 const MOST_DEVIATIONS: f32 = 1e6;
 
 /// Maps a value to `(value - mean) * factor`.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Standard {
     pub mean: f32,
     pub factor: f32,
 }
 
 /// One [`Standard`] for each column. That of a flag changes nothing.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(super) struct Scaler(pub Vec<Standard>);
 
 impl Scaler {

@@ -1,20 +1,37 @@
 //! A model of apps: named features, a fitted pipeline over them, and two thresholds.
 
-use serde::{Deserialize, Serialize};
-
 use super::file::FormatError;
 use crate::apk::ApkFacts;
 use crate::features::AppFeature;
-use crate::learn::{self, RowBuf, stored};
+use crate::learn::{self, RowBuf};
 use crate::record::{ModelScore, Thresholds};
 
 const REASONS: usize = 5;
 
+/// The part that a model's score plays in an app's verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    /// It judges what the app declares.
+    Manifest,
+    /// It judges the calls in the app's code.
+    Code,
+    /// It was trained by the user, who knows what it should flag.
+    Custom,
+}
+
+/// What one model says of an app.
+#[derive(Debug, Clone)]
+pub struct AppScore {
+    /// How the score counts.
+    pub view: View,
+    /// The score, as the record shows it.
+    pub model: ModelScore,
+}
+
 /// A model that scores apps.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct AppModel {
     /// What each column of `fitted` stands for.
-    #[serde(deserialize_with = "stored::parts")]
     pub(crate) features: Vec<AppFeature>,
     pub(crate) fitted: learn::Model,
     pub(crate) thresholds: Thresholds,
@@ -23,12 +40,11 @@ pub struct AppModel {
 
 /// How much of an app's code a model must see. Malware in the published tables is often packed, so
 /// a model that judged such apps would learn that little code means malware.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct VisibleCode {
     /// The app must call this many of `methods`.
     pub(crate) calls: u32,
     /// The most often called come first, so that counting ends early.
-    #[serde(deserialize_with = "stored::parts")]
     pub(crate) methods: Vec<String>,
 }
 
@@ -38,10 +54,14 @@ impl AppModel {
         let needed = self.needs.calls as usize;
         let calls = self.needs.methods.iter().filter(|method| app.has_api(method)).take(needed);
         // A loose DEX file has no manifest, which is not the same as asking for nothing.
-        let reads_code = self.features.iter().any(|feature| matches!(feature, AppFeature::Api(_)));
-        let can_judge = calls.count() == needed && (reads_code || app.manifest.package.is_some());
+        let can_judge =
+            calls.count() == needed && (self.reads_code() || app.manifest.package.is_some());
         can_judge
             .then(|| self.judge(name, &RowBuf::binary(AppFeature::present(&self.features, app))))
+    }
+
+    pub(super) fn reads_code(&self) -> bool {
+        self.features.iter().any(|feature| matches!(feature, AppFeature::Api(_)))
     }
 
     /// The opinion of an app that has exactly the features in `row`.

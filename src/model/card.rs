@@ -66,7 +66,8 @@ pub struct Rate {
     /// The items measured and the threshold used.
     pub on: String,
     /// The share of benign items that were flagged.
-    pub false_alarms: Option<f64>,
+    #[serde(rename = "false_alarms")]
+    pub false_positive_rate: Option<f64>,
     /// The share of malicious items that were flagged.
     pub detection: Option<f64>,
     /// The area under the ROC curve.

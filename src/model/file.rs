@@ -9,8 +9,7 @@
 //! | | The card |
 //! | | The body in postcard's encoding, deflated |
 //!
-//! Numbers are little-endian. Postcard stores no field names, so within a format version the types
-//! of a body may gain enum variants at the end and must otherwise stay as they are.
+//! Numbers are little-endian. [`StoredBody`] lays out the body.
 
 use std::io::{self, Read, Write};
 
@@ -18,6 +17,7 @@ use flate2::Compression;
 use flate2::bufread::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
+use super::stored::StoredBody;
 use super::{Body, Card};
 use crate::limits;
 
@@ -72,7 +72,7 @@ impl<'a> Parts<'a> {
         let mut inflated = DeflateDecoder::new(self.body).take(limits::MODEL_SIZE.most + 1);
         inflated.read_to_end(&mut bytes).map_err(damaged)?;
         limits::MODEL_SIZE.check(bytes.len() as u64).map_err(damaged)?;
-        postcard::from_bytes(&bytes).map_err(|error| match error {
+        postcard::from_bytes::<StoredBody>(&bytes).map(Body::from).map_err(|error| match error {
             // Postcard drops the message of a check that fails.
             postcard::Error::SerdeDeCustom => damaged("a list is too long, or a name unknown"),
             other => damaged(other),
@@ -83,7 +83,7 @@ impl<'a> Parts<'a> {
 /// The bytes of a model file. Equal models give equal bytes.
 pub fn encode(card: &Card, body: &Body) -> io::Result<Vec<u8>> {
     let card = serde_json::to_vec(card)?;
-    let body = postcard::to_stdvec(body).map_err(io::Error::other)?;
+    let body = postcard::to_stdvec(&StoredBody::from(body.clone())).map_err(io::Error::other)?;
     limits::MODEL_SIZE.check(body.len() as u64)?;
     let start = [&(card.len() as u32).to_le_bytes()[..], &card].concat();
     let mut deflater = DeflateEncoder::new(start, Compression::best());

@@ -5,21 +5,19 @@ mod card;
 mod file;
 pub(crate) mod mail;
 mod set;
+mod stored;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-pub use apk::AppModel;
 pub(crate) use apk::VisibleCode;
+pub use apk::{AppModel, AppScore, View};
 pub use card::{Card, Kind, Rate, Source};
 pub use file::{FORMAT, FormatError};
 pub use mail::MailModel;
 pub use set::Models;
 
-use crate::learn::stored;
 use crate::record::Thresholds;
 use crate::{learn, limits};
 use file::{Parts, damaged};
@@ -33,14 +31,13 @@ pub struct Model {
     pub body: Body,
 }
 
-/// What a model has learnt. New variants go last: the order is part of the file format.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// What a model has learnt.
+#[derive(Debug, Clone)]
 #[expect(clippy::large_enum_variant, reason = "a scan holds a few models and moves none")]
 pub enum Body {
     /// It scores rows that have these columns, and nothing that the scanner reads.
     Table {
         /// The name of each column of `fitted`.
-        #[serde(deserialize_with = "stored::parts")]
         columns: Vec<String>,
         /// The fitted pipeline.
         fitted: learn::Model,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use super::file::Parts;
-use super::{Body, Card, FormatError, MailModel, Model, ModelError, ModelFault};
+use super::{AppScore, Body, Card, FormatError, MailModel, Model, ModelError, ModelFault, View};
 use crate::apk::ApkFacts;
 use crate::mail::MailFacts;
 use crate::record::ModelScore;
@@ -48,11 +48,18 @@ impl Models {
     }
 
     /// What each model says of an app. One that sees too little of it says nothing.
-    pub fn score_apk(&self, app: &ApkFacts) -> Vec<ModelScore> {
+    pub fn score_apk(&self, app: &ApkFacts) -> Vec<AppScore> {
         static EMBEDDED: LazyLock<Vec<Model>> = LazyLock::new(|| decode(EMBEDDED_APK));
         let models = if self.own_apk.is_empty() { &EMBEDDED } else { &self.own_apk };
         let score = |model: &Model| match &model.body {
-            Body::Apk(body) => body.score(&model.card.name, app),
+            Body::Apk(body) => {
+                let view = match (self.own_apk.is_empty(), body.reads_code()) {
+                    (false, _) => View::Custom,
+                    (true, true) => View::Code,
+                    (true, false) => View::Manifest,
+                };
+                Some(AppScore { view, model: body.score(&model.card.name, app)? })
+            }
             _ => None,
         };
         models.iter().filter_map(score).collect()

@@ -16,13 +16,13 @@ impl fmt::Display for Card {
             let years = printable(years.as_deref().unwrap_or("unknown"));
             writeln!(f, "  {benign:>9}  {malicious:>9}  {years:<9}  {}", printable(name))?;
         }
-        writeln!(f, "\n  false alarms  detected    AUC  measured on")?;
+        writeln!(f, "\n  false positives  detected    AUC  measured on")?;
         let percent =
             |rate: Option<f64>| rate.map_or("-".to_owned(), |r| format!("{:.1}%", r * 100.0));
         for rate in &self.rates {
-            let (alarms, detected) = (percent(rate.false_alarms), percent(rate.detection));
+            let (flagged, detected) = (percent(rate.false_positive_rate), percent(rate.detection));
             let auc = rate.auc.map_or("-".to_owned(), |auc| format!("{auc:.3}"));
-            writeln!(f, "  {alarms:>12}  {detected:>8}  {auc:>5}  {}", printable(&rate.on))?;
+            writeln!(f, "  {flagged:>15}  {detected:>8}  {auc:>5}  {}", printable(&rate.on))?;
         }
         Ok(())
     }

@@ -138,11 +138,11 @@ impl Judge {
     }
 
     fn apply_models(&self, Trial { item, case, .. }: &mut Trial) -> io::Result<()> {
-        case.models = match &item.facts {
-            ItemFacts::App(app) => self.models.score_apk(app),
-            ItemFacts::Message(message) => self.models.score_mail(message),
-            ItemFacts::Unreadable => Vec::new(),
-        };
+        match &item.facts {
+            ItemFacts::App(app) => case.app_scores = self.models.score_apk(app),
+            ItemFacts::Message(message) => case.models = self.models.score_mail(message),
+            ItemFacts::Unreadable => {}
+        }
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use super::recipe::unusable;
+use super::error::unusable;
 use super::table::{self, Layout};
 use super::thresholds::Scored;
 use super::{FeatureTable, TrainingError};
@@ -35,7 +35,8 @@ pub struct AppRecipe {
     #[serde(default)]
     ignore_methods: Vec<String>,
     /// The share of benign apps that each threshold may flag, in every source that sets them.
-    false_alarms: Thresholds,
+    #[serde(rename = "false-alarms")]
+    false_positive_rate: Thresholds,
     /// Apps that call fewer of the tables' methods are not learnt from and not judged.
     #[serde(default)]
     least_calls: u32,
@@ -195,7 +196,7 @@ impl AppRecipe {
 
         let mut strictest = Thresholds { suspicious: 0.0, malicious: 0.0 };
         for parts in tables.filter(|parts| !parts.threshold.is_empty()) {
-            let own = score(pool, &fitted, &parts.threshold).thresholds(self.false_alarms);
+            let own = score(pool, &fitted, &parts.threshold).thresholds(self.false_positive_rate);
             strictest.suspicious = strictest.suspicious.max(own.suspicious);
             strictest.malicious = strictest.malicious.max(own.malicious);
         }

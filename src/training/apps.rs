@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::recipe::unusable;
+use super::error::unusable;
 use super::{Example, FeatureTable, TrainingError};
 use crate::features::AppFeature;
 use crate::learn::{Balance, Learner, Matrix, Pipeline, RowBuf, Select};

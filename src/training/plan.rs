@@ -11,36 +11,31 @@ use crate::learn::{Dataset, Matrix, RowBuf, Split};
 const LATEST_SHARE: f64 = 0.3;
 
 /// How items are divided between training and testing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum SplitBy {
-    /// At random, with each class in proportion
+    /// At random, with each class in proportion.
     #[default]
     Stratified,
-    /// The same, but equal items and the versions of an app stay together
+    /// The same, but equal items and the versions of an app stay together.
     Duplicates,
-    /// Each source is left out in turn
+    /// Each source is left out in turn.
     Source,
-    /// The latest items are tested by a model of the earlier ones
+    /// The latest items are tested by a model of the earlier ones.
     Date,
 }
 
 /// How a pipeline is tested.
-#[derive(Debug, Clone, Copy, clap::Args)]
+#[derive(Debug, Clone, Copy)]
 pub struct Plan {
-    /// How items are divided between training and testing
-    #[arg(long, value_enum, default_value_t)]
+    /// How items are divided between training and testing.
     pub split: SplitBy,
-    /// The number of folds
-    #[arg(long, value_name = "K", default_value_t = Self::default().folds)]
+    /// The number of folds.
     pub folds: usize,
-    /// Test once on this share of the items, such as 0.3, in place of folds
-    #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
+    /// Test once on this share of the items, such as 0.3, in place of folds.
     pub holdout: Option<f64>,
-    /// Run this many times, each with the next seed
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1000))]
+    /// Run this many times, each with the next seed.
     pub repeats: u64,
-    /// First drop positive items at random, down to one for every N negative ones
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    /// First drop positive items at random, down to one for every N negative ones.
     pub thin: Option<u32>,
 }
 

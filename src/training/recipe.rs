@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::TrainingError;
 use super::apk_recipe::AppRecipe;
+pub(super) use super::error::{parse, unusable};
 use super::mail::MailRecipe;
 use crate::learn::Progress;
 use crate::model::{Kind, Model};
@@ -38,15 +38,4 @@ pub fn build(
         Kind::Apk => parse::<AppRecipe>(recipe, &text)?.build(recipe, data, progress),
         kind => Err(unusable(recipe, format!("there are no recipes of kind {kind}"))),
     }
-}
-
-pub(super) fn parse<Recipe: DeserializeOwned>(
-    path: &Path,
-    text: &str,
-) -> Result<Recipe, TrainingError> {
-    toml::from_str(text).map_err(|error| unusable(path, error))
-}
-
-pub(super) fn unusable(path: &Path, cause: impl ToString) -> TrainingError {
-    TrainingError::Input { path: path.to_owned(), cause: cause.to_string() }
 }

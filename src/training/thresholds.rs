@@ -6,7 +6,7 @@ use crate::model::Rate;
 use crate::record::Thresholds;
 
 /// The shares of benign items that a user's model may flag at each threshold.
-const FALSE_ALARMS: Thresholds = Thresholds { suspicious: 0.01, malicious: 0.001 };
+const FALSE_POSITIVE_RATES: Thresholds = Thresholds { suspicious: 0.01, malicious: 0.001 };
 
 const MOST_FOLDS: usize = 5;
 
@@ -21,13 +21,13 @@ pub struct Scored {
 }
 
 impl Scored {
-    /// The lowest thresholds that keep to these shares of false alarms.
-    pub fn thresholds(&self, false_alarms: Thresholds) -> Thresholds {
+    /// The lowest thresholds that keep to these shares of false positives.
+    pub fn thresholds(&self, false_positive_rate: Thresholds) -> Thresholds {
         let ranking = Ranking::new(&self.labels, &self.scores);
         let at = |share| just_above(ranking.threshold_at(share));
         Thresholds {
-            suspicious: at(false_alarms.suspicious),
-            malicious: at(false_alarms.malicious),
+            suspicious: at(false_positive_rate.suspicious),
+            malicious: at(false_positive_rate.malicious),
         }
     }
 
@@ -38,7 +38,7 @@ impl Scored {
         let rounded = |rate: Option<f64>| rate.map(|rate| (rate * 1e4).round() / 1e4);
         Rate {
             on,
-            false_alarms: rounded(if_any(false, metrics.false_alarms)),
+            false_positive_rate: rounded(if_any(false, metrics.false_positive_rate)),
             detection: rounded(if_any(true, metrics.recall)),
             auc: rounded(metrics.auc),
         }
@@ -76,9 +76,9 @@ pub fn from_left_out(
         }
         other => other,
     })?;
-    let mut thresholds = left_out.thresholds(FALSE_ALARMS);
+    let mut thresholds = left_out.thresholds(FALSE_POSITIVE_RATES);
     // Too few benign items cannot show a rate of 1%, so the model's own even odds count as well.
-    if (left_out.benign() as f64) * FALSE_ALARMS.suspicious < 1.0 {
+    if (left_out.benign() as f64) * FALSE_POSITIVE_RATES.suspicious < 1.0 {
         thresholds.suspicious = thresholds.suspicious.min(0.5);
     }
     thresholds.malicious = thresholds.malicious.max(0.5);

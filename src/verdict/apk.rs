@@ -11,13 +11,11 @@
 //! Permissions alone never make `malware`, since remote-control and backup tools ask for the same.
 
 use super::{CONDEMNED_FROM, Decision, SUSPICIOUS_FROM, on_record_scale};
-use crate::record::{Finding, ModelScore, Strength, Verdict};
+use crate::model::{AppScore, View};
+use crate::record::{Finding, Strength, Verdict};
 
-const MANIFEST_MODELS: [&str; 2] = ["apk-manifest-stack", "apk-manifest-cil"];
-const CODE_MODEL: &str = "apk-code";
-
-const SIGNS_TO_SUSPECT: usize = 2;
-const SIGNS_TO_CONDEMN: usize = 4;
+const SIGNS_OF_SUSPICIOUS: usize = 2;
+const SIGNS_OF_MALWARE: usize = 4;
 
 /// The part of a verdict's band that its scores fill, which keeps them out of the next band.
 const BAND_FILLED: f64 = 0.99;
@@ -31,15 +29,15 @@ struct Views {
 }
 
 impl Views {
-    fn of(models: &[ModelScore]) -> Self {
+    fn of(models: &[AppScore]) -> Self {
         let mut views = Self::default();
         let mut manifest = Vec::new();
-        for model in models {
+        for AppScore { view, model } in models {
             let score = on_record_scale(model);
-            match model.name.as_str() {
-                name if MANIFEST_MODELS.contains(&name) => manifest.push(score),
-                CODE_MODEL => views.code = score,
-                _ => views.own = views.own.max(score),
+            match view {
+                View::Manifest => manifest.push(score),
+                View::Code => views.code = score,
+                View::Custom => views.own = views.own.max(score),
             }
         }
         // These read the same permissions, so they are one opinion.
@@ -48,18 +46,19 @@ impl Views {
     }
 }
 
-pub(super) fn decide(findings: &[Finding], models: &[ModelScore]) -> Decision {
+pub(super) fn decide(findings: &[Finding], models: &[AppScore]) -> Decision {
     let Views { manifest, code, own } = Views::of(models);
     let against = findings.iter().filter(|finding| finding.suggests != Verdict::Benign);
     let count = |strength| against.clone().filter(|finding| finding.strength == strength).count();
-    let doubts = [manifest, code, own].iter().filter(|&&view| view >= SUSPICIOUS_FROM).count();
-    let signs = count(Strength::Medium) + doubts;
+    let flagging = [manifest, code, own].iter().filter(|&&view| view >= SUSPICIOUS_FROM).count();
+    let signs = count(Strength::Medium) + flagging;
 
     let is_malware = count(Strength::Strong) > 0
-        || (signs >= SIGNS_TO_CONDEMN && doubts > 0)
+        || (signs >= SIGNS_OF_MALWARE && flagging > 0)
         || manifest.min(code).max(own) >= CONDEMNED_FROM;
-    let is_suspicious =
-        signs >= SIGNS_TO_SUSPECT || manifest.max(own) >= SUSPICIOUS_FROM || code >= CONDEMNED_FROM;
+    let is_suspicious = signs >= SIGNS_OF_SUSPICIOUS
+        || manifest.max(own) >= SUSPICIOUS_FROM
+        || code >= CONDEMNED_FROM;
     let (from, to) = match (is_malware, is_suspicious) {
         (true, _) => (CONDEMNED_FROM, 1.0),
         (false, true) => (SUSPICIOUS_FROM, CONDEMNED_FROM),
@@ -82,12 +81,12 @@ fn raised(risk: f64, finding: &Finding) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::Thresholds;
+    use crate::record::{ModelScore, Thresholds};
     use Strength::{Medium, Strong, Weak};
 
     const LOW: f64 = 0.1;
-    const DOUBTS: f64 = 0.85;
-    const CONDEMNS: f64 = 1.0;
+    const RAISED: f64 = 0.85;
+    const HIGH: f64 = 1.0;
 
     /// The scores are those of the two manifest models, the code model and a user's model.
     fn judge(strengths: &[Strength], scores: &[f64]) -> Decision {
@@ -100,16 +99,14 @@ mod tests {
             evidence: Vec::new(),
         };
         let thresholds = Thresholds { suspicious: 0.8, malicious: 0.9 };
-        let model = |(name, &score): (&str, _)| ModelScore {
-            name: name.to_owned(),
-            score,
-            thresholds,
-            reasons: Vec::new(),
+        let model = |(view, &score)| AppScore {
+            view,
+            model: ModelScore { name: String::new(), score, thresholds, reasons: Vec::new() },
         };
-        let names = MANIFEST_MODELS.into_iter().chain([CODE_MODEL, "custom"]);
+        let views = [View::Manifest, View::Manifest, View::Code, View::Custom].into_iter();
         decide(
             &Vec::from_iter(strengths.iter().map(finding)),
-            &Vec::from_iter(names.zip(scores).map(model)),
+            &Vec::from_iter(views.zip(scores).map(model)),
         )
     }
 
@@ -117,17 +114,17 @@ mod tests {
     fn the_policy_is_as_its_table_says() {
         let cases: [(&[Strength], &[f64], Verdict); 12] = [
             (&[Weak, Weak, Weak, Medium], &[LOW, LOW, LOW], Verdict::Benign),
-            (&[], &[DOUBTS, LOW, LOW], Verdict::Benign),
-            (&[], &[LOW, LOW, DOUBTS], Verdict::Benign),
-            (&[Medium], &[LOW, LOW, DOUBTS], Verdict::Suspicious),
-            (&[], &[LOW, LOW, CONDEMNS], Verdict::Suspicious),
-            (&[], &[CONDEMNS, CONDEMNS], Verdict::Suspicious),
+            (&[], &[RAISED, LOW, LOW], Verdict::Benign),
+            (&[], &[LOW, LOW, RAISED], Verdict::Benign),
+            (&[Medium], &[LOW, LOW, RAISED], Verdict::Suspicious),
+            (&[], &[LOW, LOW, HIGH], Verdict::Suspicious),
+            (&[], &[HIGH, HIGH], Verdict::Suspicious),
             (&[Medium; 6], &[LOW, LOW, LOW], Verdict::Suspicious),
-            (&[], &[LOW, LOW, LOW, DOUBTS], Verdict::Suspicious),
+            (&[], &[LOW, LOW, LOW, RAISED], Verdict::Suspicious),
             (&[Strong], &[], Verdict::Malware),
-            (&[Medium; 3], &[DOUBTS, DOUBTS], Verdict::Malware),
-            (&[], &[CONDEMNS, CONDEMNS, CONDEMNS], Verdict::Malware),
-            (&[], &[LOW, LOW, LOW, CONDEMNS], Verdict::Malware),
+            (&[Medium; 3], &[RAISED, RAISED], Verdict::Malware),
+            (&[], &[HIGH, HIGH, HIGH], Verdict::Malware),
+            (&[], &[LOW, LOW, LOW, HIGH], Verdict::Malware),
         ];
         for (strengths, scores, verdict) in cases {
             assert_eq!(judge(strengths, scores).verdict, verdict, "{strengths:?} {scores:?}");
@@ -137,6 +134,6 @@ mod tests {
     #[test]
     fn more_evidence_ranks_higher_within_a_verdict() {
         assert!(judge(&[Medium], &[LOW; 3]).score > judge(&[], &[LOW; 3]).score);
-        assert!(judge(&[Strong], &[DOUBTS; 3]).score > judge(&[Strong], &[LOW; 3]).score);
+        assert!(judge(&[Strong], &[RAISED; 3]).score > judge(&[Strong], &[LOW; 3]).score);
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod mail;
 
 use std::cmp::Reverse;
 
+use crate::model::AppScore;
 use crate::record::{Finding, ModelScore, Record, Strength, Verdict};
 use crate::rules::Target;
 
@@ -61,6 +62,7 @@ pub(crate) struct Case {
     pub target: Option<Target>,
     pub findings: Vec<Finding>,
     pub models: Vec<ModelScore>,
+    pub app_scores: Vec<AppScore>,
     pub indicators: Vec<Finding>,
     pub allowance: Option<Allowance>,
     /// The worst flagged item that it carries, and the finding that says so.
@@ -119,12 +121,14 @@ pub(crate) struct Ruling {
 /// `complete` says whether the item and everything in it was read.
 pub(crate) fn decide(case: Case, complete: bool) -> Ruling {
     let is_allowed = case.is_allowed();
-    let Case { target, findings: by_rules, mut models, indicators, allowance, carried } = case;
+    let Case { target, findings: by_rules, mut models, app_scores, indicators, allowance, carried } =
+        case;
     let mut decision = match target {
-        Some(Target::Apk) => apk::decide(&by_rules, &models),
+        Some(Target::Apk) => apk::decide(&by_rules, &app_scores),
         Some(Target::Mail) => mail::decide(&by_rules, &models),
         None => Decision { verdict: Verdict::Unknown, score: UNREAD_SCORE },
     };
+    models.extend(app_scores.into_iter().map(|score| score.model));
     let mut findings = indicators;
     for indicator in &findings {
         decision = decision.worse(Decision { verdict: indicator.suggests, score: 1.0 });

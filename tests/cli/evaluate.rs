@@ -53,18 +53,18 @@ const BY_NAME: &str = "--label class --positive bad --learner logistic";
 fn the_metrics_follow_from_the_confusion_matrix() {
     let report = report(table(), &format!("{BY_NAME} --folds 4 --repeats 2"));
     let count = |name: &str| report["confusion"][name].as_f64().unwrap();
-    let (hits, alarms, misses) =
+    let (hits, false_positives, misses) =
         (count("true_positives"), count("false_positives"), count("false_negatives"));
-    assert_eq!((hits + misses, alarms + count("true_negatives")), (80.0, 160.0));
-    let chance = (hits + misses) * (hits + alarms) / 240.0;
+    assert_eq!((hits + misses, false_positives + count("true_negatives")), (80.0, 160.0));
+    let chance = (hits + misses) * (hits + false_positives) / 240.0;
     for (name, expected) in [
-        ("accuracy", 1.0 - (alarms + misses) / 240.0),
-        ("precision", hits / (hits + alarms)),
-        ("pag", hits / (hits + alarms)),
+        ("accuracy", 1.0 - (false_positives + misses) / 240.0),
+        ("precision", hits / (hits + false_positives)),
+        ("pag", hits / (hits + false_positives)),
         ("recall", hits / 80.0),
-        ("f1", 2.0 * hits / (2.0 * hits + alarms + misses)),
-        ("csi", hits / (hits + alarms + misses)),
-        ("ets", (hits - chance) / (hits + alarms + misses - chance)),
+        ("f1", 2.0 * hits / (2.0 * hits + false_positives + misses)),
+        ("csi", hits / (hits + false_positives + misses)),
+        ("ets", (hits - chance) / (hits + false_positives + misses - chance)),
     ] {
         assert!((measure(&report, name) - expected).abs() < 1e-12, "{name}");
     }

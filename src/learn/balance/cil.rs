@@ -9,7 +9,7 @@ use super::kmeans::{self, Clusters};
 use super::{both_classes, with_equal_class_weights};
 use crate::learn::dataset::Distinct;
 use crate::learn::learners::Classifier;
-use crate::learn::model::map_distinct_rows;
+use crate::learn::matrix::map_distinct_rows;
 use crate::learn::{Dataset, Elbow, Fitting, Learner, Progress};
 
 /// Returns the rows of `pool` that were drawn, and those still misjudged at the end.

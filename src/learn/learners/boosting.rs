@@ -1,9 +1,9 @@
 //! Gradient boosting and AdaBoost: trees grown in turn, each on the mistakes of those before.
 
 use super::forest::labelled_samples;
-use super::sigmoid;
 use crate::learn::Fitting;
 use crate::learn::dataset::Distinct;
+use crate::learn::logistic::sigmoid;
 use crate::learn::tree::{self, Binned, Ensemble, Link, Node, Sample, Splitter};
 
 const LEARNING_RATE: f64 = 0.1;

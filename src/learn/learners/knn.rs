@@ -1,29 +1,27 @@
 //! Nearest neighbours. All rows that tie with the k-th have a vote, so their order plays no part.
 
-use serde::{Deserialize, Serialize};
-
 use crate::learn::dataset::Distinct;
 use crate::learn::points::Points;
 use crate::learn::{LearnError, Row};
 
 /// The training rows, and how many of them vote.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Neighbours {
-    wanted: usize,
-    points: Points,
-    voters: Vec<Voter>,
+    pub wanted: usize,
+    pub points: Points,
+    pub voters: Vec<Voter>,
 }
 
 /// What stands at one point.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Voter {
-    rows: u32,
-    weight: f32,
-    label: bool,
+#[derive(Debug, Clone, Copy)]
+pub struct Voter {
+    pub rows: u32,
+    pub weight: f32,
+    pub label: bool,
 }
 
 impl Neighbours {
-    pub fn fit(rows: &Distinct, wanted: usize) -> Self {
+    pub(super) fn fit(rows: &Distinct, wanted: usize) -> Self {
         let data = &rows.data;
         let voter = |row: usize| Voter {
             rows: rows.counts[row],

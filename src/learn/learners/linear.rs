@@ -1,11 +1,10 @@
 //! Logistic regression and the linear SVM: one solver, two losses.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::lbfgs::{add_scaled, difference, dot, minimise};
-use super::sigmoid;
 use crate::learn::error::ensure_sound;
+use crate::learn::logistic::sigmoid;
 use crate::learn::{Dataset, LearnError, LinearWeights, Row};
 
 /// The solver stops when no slope of the mean loss exceeds this, as scikit-learn's does.
@@ -16,7 +15,7 @@ const CELLS_PER_PART: usize = 100_000;
 const MOST_PARTS: usize = 32;
 
 /// Log-odds that are a sum over the columns of `weight × value + curve × value²`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Additive {
     pub bias: f32,
     pub weights: Vec<f32>,
@@ -91,14 +90,14 @@ fn logistic_loss(margin: f64) -> (f64, f64) {
 /// There is no offset, so a probability of one half stays on the SVM's own boundary.
 pub fn platt_slope(decisions: &[f64], data: &Dataset) -> f64 {
     // Platt's targets stop short of certainty, which bounds the slope on separable rows.
-    let doubts = data.class_weights().map(|weight| 1.0 / (weight + 2.0));
+    let smoothing = data.class_weights().map(|weight| 1.0 / (weight + 2.0));
     let mut slope = 1.0;
     for _ in 0..50 {
         let (mut gradient, mut curvature) = (0.0, f64::MIN_POSITIVE);
         for ((&decision, &label), weight) in decisions.iter().zip(&data.labels).zip(&data.weights) {
             let margin = if label { decision } else { -decision };
             let probability = sigmoid(slope * margin);
-            gradient += weight * margin * (probability - 1.0 + doubts[usize::from(label)]);
+            gradient += weight * margin * (probability - 1.0 + smoothing[usize::from(label)]);
             curvature += weight * margin * margin * probability * (1.0 - probability);
         }
         let newton_step = (gradient / curvature).clamp(-slope, slope / 2.0);

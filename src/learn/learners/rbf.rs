@@ -5,10 +5,8 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use super::linear::platt_slope;
-use super::sigmoid;
+use crate::learn::logistic::sigmoid;
 use crate::learn::points::Points;
 use crate::learn::scale::Moments;
 use crate::learn::{Dataset, LearnError, Matrix, Row};
@@ -21,17 +19,17 @@ const MOST_STEPS_PER_ROW: usize = 100;
 const LEAST_CURVATURE: f64 = 1e-12;
 
 /// Log-odds that are a weighted sum of similarities to the support vectors.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct KernelSvm {
-    kernel: Kernel,
-    coefficients: Vec<f32>,
-    bias: f32,
+    pub kernel: Kernel,
+    pub coefficients: Vec<f32>,
+    pub bias: f32,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Kernel {
-    gamma: f32,
-    points: Points,
+#[derive(Debug, Clone)]
+pub struct Kernel {
+    pub gamma: f32,
+    pub points: Points,
 }
 
 impl Kernel {

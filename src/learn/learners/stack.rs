@@ -1,19 +1,14 @@
 //! Stacking: six base learners, and a tuned forest that learns from their out-of-fold probabilities.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{Classifier, tuning};
+use super::classifier::Classifier;
+use super::tuning::{self, FOLDS};
 use crate::learn::dataset::{Distinct, require_minority};
-use crate::learn::model::map_distinct_rows;
+use crate::learn::matrix::map_distinct_rows;
 use crate::learn::{
-    Dataset, Fitting, LearnError, Learner, LinearWeights, Matrix, Row, RowBuf, Split, Trace, stored,
+    Dataset, Fitting, LearnError, Learner, LinearWeights, Matrix, Row, RowBuf, Split, Trace,
 };
-
-/// Folds for the base learners' probabilities, and again for the forest's fitness.
-pub const FOLDS: usize = 5;
-
-const BASES: usize = 6;
 
 /// Base learners may fit closely, since the forest learns out of fold how far to trust each.
 const BASE_COST: f64 = 10.0;
@@ -22,11 +17,10 @@ const BASE_COST: f64 = 10.0;
 const MOST_KERNEL_ROWS: usize = 50_000;
 
 /// A classifier, and for a stack the base learners whose probabilities are its columns.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Predictor {
-    #[serde(deserialize_with = "stored::at_most::<BASES, _, _>")]
-    bases: Vec<(Learner, Classifier)>,
-    last: Classifier,
+    pub bases: Vec<(Learner, Classifier)>,
+    pub last: Classifier,
 }
 
 impl Predictor {
@@ -40,7 +34,7 @@ impl Predictor {
         let all_rows = Distinct::of(data);
         let svm =
             if all_rows.counts.len() <= MOST_KERNEL_ROWS { Learner::SvmRbf } else { Learner::Svm };
-        let learners: [_; BASES] = [
+        let learners = [
             svm,
             Learner::Logistic,
             Learner::Knn,

@@ -1,23 +1,19 @@
 //! Points with mostly non-zero values, in blocks that a search for neighbours can skip whole.
 
-use serde::{Deserialize, Serialize};
-
 use super::shortlist::Shortlist;
 use crate::learn::scale::Moments;
-use crate::learn::{Matrix, Row, stored};
+use crate::learn::{Matrix, Row};
 
 const BLOCK: usize = 128;
 
 /// Rows that are looked at to tell which column varies most.
 const PROBES: usize = 32;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Dense {
-    #[serde(deserialize_with = "stored::parts")]
-    columns: Vec<Vec<f32>>,
+    pub columns: Vec<Vec<f32>>,
     /// For each column, the lowest and highest value in each block.
-    #[serde(deserialize_with = "stored::parts")]
-    ranges: Vec<Vec<(f32, f32)>>,
+    pub ranges: Vec<Vec<(f32, f32)>>,
 }
 
 impl Dense {

@@ -3,36 +3,26 @@
 mod dense;
 mod shortlist;
 
-use serde::{Deserialize, Serialize};
-
 use super::error::ensure_sound;
-use super::{LearnError, Matrix, Row, stored};
-use dense::Dense;
+use super::{LearnError, Matrix, Row};
+pub use dense::Dense;
 use shortlist::{Neighbour, Shortlist};
 
 /// Rows to measure against, stored by column so that the loops over points vectorise.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Points {
-    count: usize,
-    layout: Layout,
+#[derive(Debug, Clone)]
+pub struct Points {
+    pub count: usize,
+    pub layout: Layout,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum Layout {
+#[derive(Debug, Clone)]
+pub enum Layout {
     /// Flags. In a column of `n` bytes, bit `b` of byte `i` belongs to point `b × n + i`.
-    Bits {
-        #[serde(deserialize_with = "stored::parts")]
-        columns: Vec<Vec<u8>>,
-        ones: Vec<i32>,
-    },
+    Bits { columns: Vec<Vec<u8>>, ones: Vec<i32> },
     /// Mostly non-zero values.
     Dense(Dense),
     /// Mostly zeros: for each column, the points that have it.
-    Sparse {
-        #[serde(deserialize_with = "stored::parts")]
-        columns: Vec<Vec<(u32, f32)>>,
-        squared_norms: Vec<f32>,
-    },
+    Sparse { columns: Vec<Vec<(u32, f32)>>, squared_norms: Vec<f32> },
 }
 
 fn suits_bits(matrix: &Matrix) -> bool {

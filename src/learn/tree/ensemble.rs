@@ -1,22 +1,20 @@
-//! Grown trees, in the form in which they are stored and scored.
-
-use serde::{Deserialize, Serialize};
+//! Grown trees, and their scores.
 
 use super::Binned;
 use crate::learn::error::ensure_sound;
-use crate::learn::learners::sigmoid;
-use crate::learn::{LearnError, Row, stored};
+use crate::learn::logistic::sigmoid;
+use crate::learn::{LearnError, Row};
 
 /// An output of one, in the fixed point that keeps a stored output to two bytes.
 const UNIT: f64 = 4096.0;
 
 /// One node. Its lower child is the next node.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub struct Node {
     /// A slot while the tree grows, and a position in [`Ensemble::tests`] afterwards.
-    pub(super) test: u32,
+    pub test: u32,
     /// How far on the upper child lies, or zero in a leaf.
-    pub(super) skip: u32,
+    pub skip: u32,
     /// The output in fixed point. Inner nodes have one too, to tell what each test changed.
     pub value: i32,
 }
@@ -33,14 +31,14 @@ impl Node {
 }
 
 /// Whether a column's value is above a threshold.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Test {
-    column: u32,
-    threshold: f32,
+#[derive(Debug, Clone, Copy)]
+pub struct Test {
+    pub column: u32,
+    pub threshold: f32,
 }
 
 /// How the trees' outputs become a probability.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub enum Link {
     /// Each output is a probability.
     Mean,
@@ -49,13 +47,12 @@ pub enum Link {
 }
 
 /// Trees that vote together.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Ensemble {
-    width: u32,
-    tests: Vec<Test>,
-    #[serde(deserialize_with = "stored::parts")]
-    trees: Vec<Vec<Node>>,
-    link: Link,
+    pub width: u32,
+    pub tests: Vec<Test>,
+    pub trees: Vec<Vec<Node>>,
+    pub link: Link,
 }
 
 impl Ensemble {

@@ -5,11 +5,25 @@ mod ensemble;
 mod splitter;
 
 pub use bins::Binned;
-pub use ensemble::{Ensemble, Link, Node};
+pub use ensemble::{Ensemble, Link, Node, Test};
 pub use splitter::{Sample, Splitter, Sums};
 
-use super::ForestShape;
+use serde::Serialize;
+
 use super::random::Seed;
+
+/// The four parameters of a forest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct ForestShape {
+    /// The number of trees.
+    pub trees: usize,
+    /// The most tests between the root and a leaf.
+    pub max_depth: usize,
+    /// The fewest rows in a leaf.
+    pub min_leaf: usize,
+    /// The fewest rows in a node that is split.
+    pub min_split: usize,
+}
 
 /// The seeds of a node's two children.
 ///

@@ -19,7 +19,7 @@ impl Report {
         });
         let elbow_title = format!("Elbow method: {clusters} clusters");
         let curves = [
-            ("ROC curve", thinned(&self.roc), "false alarms", "recall"),
+            ("ROC curve", thinned(&self.roc), "false positives", "recall"),
             ("Precision and recall", thinned(&self.precision_recall), "recall", "precision"),
             (&elbow_title, elbow, "clusters", "mean squared distance"),
             ("Search for terms", best(&self.trace.selection_fitness), "generation", "best fitness"),

@@ -90,8 +90,9 @@ fn comparison<'a>(of: &str, rows: impl Iterator<Item = (String, &'a Measures)>) 
 
 fn title(measure: &str) -> String {
     match measure {
-        "detection_at_1_percent" => "detection at 1% false alarms".to_owned(),
-        "detection_at_0_1_percent" => "detection at 0.1% false alarms".to_owned(),
+        "false_alarms" => "false positives".to_owned(),
+        "detection_at_1_percent" => "detection at 1% false positives".to_owned(),
+        "detection_at_0_1_percent" => "detection at 0.1% false positives".to_owned(),
         short if short.len() <= 3 => short.to_uppercase(),
         long => long.replace('_', " "),
     }

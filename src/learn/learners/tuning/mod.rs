@@ -2,26 +2,23 @@
 //!
 //! Each of the four parameters takes ten evenly spaced values over its published range.
 
+mod levels;
 mod walk;
 
 use rand::RngExt;
 
+use self::levels::{CELLS, LEVELS, Levels, TREES_PER_LEVEL};
 use super::forest::Bag;
-use super::stack::FOLDS;
 use crate::learn::dataset::Distinct;
 use crate::learn::genetic::{Search, Species};
 use crate::learn::random::Generator;
 use crate::learn::tree::{Binned, Ensemble};
 use crate::learn::{Dataset, Fitting, ForestShape, LearnError, Split, Trace};
 
-const SEARCH: Search = Search { population: 100, generations: 100, crossover: 0.1, mutation: 0.9 };
+/// Folds for the base learners' probabilities, and again for the forest's fitness.
+pub const FOLDS: usize = 5;
 
-/// The values that each parameter takes.
-const LEVELS: usize = 10;
-const TREES_PER_LEVEL: usize = 100;
-const DEPTH_PER_LEVEL: usize = 10;
-/// The shapes with one number of trees.
-const CELLS: usize = LEVELS * LEVELS * LEVELS;
+const SEARCH: Search = Search { population: 100, generations: 100, crossover: 0.1, mutation: 0.9 };
 
 /// The rows that one tree draws. Six columns need no more, and the search's time stays bounded.
 const MOST_DRAWS: usize = 20_000;
@@ -75,40 +72,6 @@ fn fit_budget(bag: &mut Bag, nodes: usize) -> [usize; LEVELS] {
     std::array::from_fn(|trees| {
         sizes.iter().take_while(|&size| size * (trees + 1) * TREES_PER_LEVEL > nodes).count()
     })
-}
-
-/// A shape as four levels, counted from zero.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct Levels {
-    trees: usize,
-    leaf: usize,
-    /// From the strictest limit on a node's size to the loosest, as the depth goes.
-    split: usize,
-    depth: usize,
-}
-
-impl Levels {
-    /// Each parameter has a byte of the chromosome.
-    fn decode(chromosome: u32) -> Self {
-        let [trees, leaf, split, depth] =
-            chromosome.to_le_bytes().map(|gene| usize::from(gene) * LEVELS / 256);
-        Self { trees, leaf, split, depth }
-    }
-
-    fn shape(self) -> ForestShape {
-        ForestShape {
-            trees: (self.trees + 1) * TREES_PER_LEVEL,
-            max_depth: (self.depth + 1) * DEPTH_PER_LEVEL,
-            min_leaf: self.leaf + 1,
-            min_split: (LEVELS - self.split).max(2),
-        }
-    }
-
-    fn index(self) -> usize {
-        [self.leaf, self.split, self.depth]
-            .iter()
-            .fold(self.trees, |index, level| index * LEVELS + level)
-    }
 }
 
 /// The fitness of every shape, by [`Levels::index`]. A shape that is over the budget has none.

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{CELLS, DEPTH_PER_LEVEL, LEVELS, Levels, TREES_PER_LEVEL};
+use super::levels::{CELLS, DEPTH_PER_LEVEL, LEVELS, Levels, TREES_PER_LEVEL};
 use crate::learn::Split;
 use crate::learn::learners::forest::Bag;
 use crate::learn::random::Seed;
