@@ -78,7 +78,7 @@ fn attachment_names_are_read_in_every_form() {
 fn only_the_receivers_authentication_results_count() {
     assert_eq!(
         quirk("authentication-microsoft")["authentication"],
-        json!({"spf": "fail", "dkim": "neutral", "dmarc": "fail", "composite": "fail", "sender": "fail"})
+        json!({"spf": "fail", "dkim": "neutral", "dmarc": "fail", "composite": "fail", "sender": "fail", "server": "outlook.com"})
     );
     let sender = |above: &str, below: &str| {
         let text =

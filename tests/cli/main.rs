@@ -11,6 +11,7 @@ mod identify;
 mod learners;
 mod lists;
 mod lost_data;
+mod mail_authentication;
 mod mail_context;
 mod mail_model;
 mod mail_reading;

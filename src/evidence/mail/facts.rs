@@ -174,7 +174,7 @@ impl<'a> InMailbox<'a> {
     }
 
     fn authentication(&self) -> impl Iterator<Item = &'static str> {
-        let recorded = self.facts.authentication;
+        let recorded = &self.facts.authentication;
         those_that_hold([
             ("sender passed", recorded.sender == Outcome::Pass),
             ("sender failed", recorded.sender == Outcome::Fail),
