@@ -77,7 +77,9 @@ impl AppFeature {
         let ends_in_constant = name.rsplit_once('.').is_some_and(|(owner, last)| {
             owner.contains('.') && last.len() > 1 && !has_lower_case(last) && !last.contains('(')
         });
-        if lower.contains(".permission.") {
+        if name.contains(";->") {
+            Self::api(name)
+        } else if lower.contains(".permission.") {
             Some(Self::permission(name))
         } else if !ends_in_constant {
             Self::api(name)

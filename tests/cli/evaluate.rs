@@ -312,3 +312,26 @@ fn drebins_permission_columns_are_chosen_by_one_word() {
     assert_eq!(report["folds"][0]["features"], 115);
     assert!(measure(&report, "accuracy") > 0.95);
 }
+
+#[test]
+fn methods_that_differ_in_letter_case_are_two_columns() {
+    for [upper, lower] in [["Lx/Y;->A", "Lx/Y;->a"], ["API::Lx.Y.A", "API::Lx.Y.a"], ["A", "a"]] {
+        let rows = || (0..40).map(|row| (row / 2 % 2, row % 2, ["good", "bad"][row % 2]));
+        let csv = rows().map(|(noise, telling, class)| format!("{noise},{telling},{class}\n"));
+        let fields = rows().map(|(noise, telling, class)| {
+            format!("{}\n", serde_json::json!({upper: noise, lower: telling, "class": class}))
+        });
+        let lists = rows().map(|(noise, telling, class)| {
+            let features = [[upper].repeat(noise), [lower].repeat(telling)].concat();
+            format!("{}\n", serde_json::json!({"features": features, "class": class}))
+        });
+        let csv = format!("{upper},{lower},class\n{}", String::from_iter(csv));
+        for table in [csv, fields.collect(), lists.collect()] {
+            let both = report(&table, BY_NAME);
+            assert_eq!(both["folds"][0]["features"], 2, "{table}");
+            let one = report(&table, &format!("{BY_NAME} --ignore {upper}"));
+            let other = report(&table, &format!("{BY_NAME} --ignore {lower}"));
+            assert!(measure(&one, "accuracy") == 1.0 && measure(&other, "accuracy") < 0.7);
+        }
+    }
+}

@@ -74,7 +74,9 @@ impl Column {
 impl Cells {
     /// The column that a user means by a name, a number, `first` or `last`.
     pub fn find(&self, wanted: &str) -> Result<usize, Fault> {
-        let named = self.columns.iter().position(|column| same_name(&column.name, wanted));
+        let exact = self.columns.iter().position(|column| column.name == wanted.trim());
+        let named =
+            exact.or_else(|| self.columns.iter().position(|it| same_name(&it.name, wanted)));
         named.or_else(|| position(wanted, self.columns.len())).ok_or_else(|| self.lacks(wanted))
     }
 
@@ -101,6 +103,24 @@ pub fn same_name(a: &str, b: &str) -> bool {
         name.trim().chars().filter(|c| !" _-".contains(*c)).flat_map(char::to_lowercase)
     }
     letters(a).eq(letters(b))
+}
+
+/// The [`heading_key`] of each name. Names that stand side by side and differ only in letter case
+/// are different things, and keep their spelling.
+pub fn distinct_keys<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
+    let mut uses = HashMap::<String, usize>::default();
+    names.clone().for_each(|name| *uses.entry(heading_key(name)).or_default() += 1);
+    let key = |name: &str| Some(heading_key(name)).filter(|key| uses[key] == 1);
+    names.map(|name| key(name).unwrap_or_else(|| name.to_owned())).collect()
+}
+
+/// What the spellings of one heading share. Letter case counts in the name of a method alone:
+/// `A` and `a` are two methods of an obfuscated class.
+fn heading_key(name: &str) -> String {
+    let member = name.rsplit("::").next().unwrap_or(name).trim();
+    let is_qualified = member.matches(['.', '/']).count() > 1 && !member.contains(' ');
+    let is_method = member.contains("->") || member.ends_with("()") || is_qualified;
+    if is_method { name.to_owned() } else { name.to_lowercase() }
 }
 
 /// Whether a cell says that its value is not known.

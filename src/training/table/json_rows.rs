@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::Fault;
-use super::cells::{Cells, Column, same_name};
+use super::cells::{Cells, Column, distinct_keys, same_name};
 use crate::limits;
 
 /// Reads one object from each line that is not empty.
@@ -18,7 +18,8 @@ pub fn read(text: &str) -> Result<Cells, Fault> {
             .map_err(|error| Fault::Json { line, cause: error.to_string() })?;
         let row = cells.lines.len();
         cells.lines.push(line);
-        for (key, value) in &object {
+        let keys = distinct_keys(object.keys().map(String::as_str));
+        for (key, value) in keys.iter().zip(object.values()) {
             let cell = match value {
                 Value::Array(names) if same_name(key, "features") => {
                     cells.lists_features = true;
@@ -32,7 +33,7 @@ pub fn read(text: &str) -> Result<Cells, Fault> {
                 scalar => scalar.to_string(),
             };
             // A field that a row lacks is unknown, and not 0.
-            fields.column(&key.to_lowercase(), "")?.push(row, &cell);
+            fields.column(key, "")?.push(row, &cell);
         }
     }
     fields.columns.iter_mut().for_each(|field| field.is_metadata = cells.lists_features);

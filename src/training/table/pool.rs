@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Fault;
+use super::cells::distinct_keys;
 use super::encode::{Encoded, Feature};
 use crate::features::AppFeature;
 use crate::learn::{Matrix, RowBuf};
@@ -31,12 +32,14 @@ impl Pool {
     pub fn add(&mut self, mut table: Encoded) -> Result<(), Fault> {
         let names: Vec<&str> = table.features.iter().map(|feature| feature.name.as_str()).collect();
         let meanings = AppFeature::of_columns(&names);
+        let keys = distinct_keys(names.iter().copied());
         let first_row = self.examples.len() as u32;
         let fixed = usize::from(!table.lists_features);
-        for (Feature { name, values }, meaning) in table.features.into_iter().zip(meanings) {
+        let columns = table.features.into_iter().zip(meanings).zip(keys);
+        for ((Feature { name, values }, meaning), key) in columns {
             // Columns with one meaning, such as the overloads of a method, become one column.
             let meaning = meaning.filter(|_| values.iter().all(|&(_, value)| value == 1.0));
-            let key = meaning.as_ref().map_or_else(|| name.to_lowercase(), AppFeature::to_string);
+            let key = meaning.as_ref().map_or(key, AppFeature::to_string);
             let name = if meaning.is_some() { key.clone() } else { name };
             let first_seen = self.columns.len();
             let new = Pooled { name, first_seen, values: Vec::new(), fixed_tables: 0 };
