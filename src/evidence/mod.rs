@@ -1,6 +1,9 @@
 //! Observations about an item, each derived once, which both rules and models read.
 
 mod facts;
+pub(crate) mod hosts;
 pub mod mail;
+mod owner;
 
 pub use facts::{Fact, Facts};
+pub(crate) use owner::{Owner, owner};

@@ -10,7 +10,7 @@
 //!
 //! Permissions alone never make `malware`, since remote-control and backup tools ask for the same.
 
-use super::{CONDEMNED_FROM, Decision, SUSPICIOUS_FROM, on_record_scale};
+use super::{Decision, MALICIOUS_FROM, SUSPICIOUS_FROM, on_record_scale};
 use crate::model::{AppScore, View};
 use crate::record::{Finding, Strength, Verdict};
 
@@ -55,13 +55,13 @@ pub(super) fn decide(findings: &[Finding], models: &[AppScore]) -> Decision {
 
     let is_malware = count(Strength::Strong) > 0
         || (signs >= SIGNS_OF_MALWARE && flagging > 0)
-        || manifest.min(code).max(own) >= CONDEMNED_FROM;
+        || manifest.min(code).max(own) >= MALICIOUS_FROM;
     let is_suspicious = signs >= SIGNS_OF_SUSPICIOUS
         || manifest.max(own) >= SUSPICIOUS_FROM
-        || code >= CONDEMNED_FROM;
+        || code >= MALICIOUS_FROM;
     let (from, to) = match (is_malware, is_suspicious) {
-        (true, _) => (CONDEMNED_FROM, 1.0),
-        (false, true) => (SUSPICIOUS_FROM, CONDEMNED_FROM),
+        (true, _) => (MALICIOUS_FROM, 1.0),
+        (false, true) => (SUSPICIOUS_FROM, MALICIOUS_FROM),
         (false, false) => (0.0, SUSPICIOUS_FROM),
     };
     let risk = against.fold(manifest.max(code).max(own), raised);

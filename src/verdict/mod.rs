@@ -1,7 +1,7 @@
 //! Turns scores and findings into one verdict. Nothing else in Cribble decides.
 //!
 //! The score agrees with the verdict: below [`SUSPICIOUS_FROM`] nothing is flagged, and from
-//! [`CONDEMNED_FROM`] an item is `spam`, `phishing` or `malware`.
+//! [`MALICIOUS_FROM`] an item is `spam`, `phishing` or `malware`.
 
 mod apk;
 pub(crate) mod mail;
@@ -15,7 +15,7 @@ use crate::rules::Target;
 /// The lowest score of a `suspicious` item.
 pub const SUSPICIOUS_FROM: f64 = 0.5;
 /// The lowest score of a `spam`, `phishing` or `malware` item.
-pub const CONDEMNED_FROM: f64 = 0.75;
+pub const MALICIOUS_FROM: f64 = 0.75;
 /// An item of which nothing was read ranks above every benign one and below every flagged one.
 const UNREAD_SCORE: f64 = 0.4999;
 /// Enough to rank by, and short enough to read.
@@ -31,10 +31,10 @@ pub struct Decision {
 }
 
 impl Decision {
-    /// Reads the verdict off a score. `condemned` is the verdict for the top band.
-    fn from_score(score: f64, condemned: Verdict) -> Self {
+    /// Reads the verdict off a score. `malicious` names the threat in the top band.
+    fn from_score(score: f64, malicious: Verdict) -> Self {
         let verdict = match score {
-            CONDEMNED_FROM.. => condemned,
+            MALICIOUS_FROM.. => malicious,
             SUSPICIOUS_FROM.. => Verdict::Suspicious,
             _ => Verdict::Benign,
         };
@@ -46,7 +46,7 @@ impl Decision {
     }
 }
 
-/// Why the user vouches for an item.
+/// The entry of the allow list that an item matches.
 #[derive(Debug)]
 pub(crate) enum Allowance {
     /// The file with this SHA-256 is listed.
@@ -70,7 +70,7 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// Whether the user vouches for every byte of the item, and so for all that it carries.
+    /// Whether the allow list covers every byte of the item, and so all that it carries.
     pub fn is_allowed_whole(&self) -> bool {
         matches!(self.allowance, Some(Allowance::File(_)))
     }
@@ -109,9 +109,9 @@ impl Case {
     }
 }
 
-/// The verdict on a [`Case`], with its grounds.
+/// The verdict on a [`Case`], with its reasons.
 #[derive(Debug)]
-pub(crate) struct Ruling {
+pub(crate) struct Assessment {
     pub verdict: Verdict,
     pub score: f64,
     pub findings: Vec<Finding>,
@@ -119,7 +119,7 @@ pub(crate) struct Ruling {
 }
 
 /// `complete` says whether the item and everything in it was read.
-pub(crate) fn decide(case: Case, complete: bool) -> Ruling {
+pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
     let is_allowed = case.is_allowed();
     let Case { target, findings: by_rules, mut models, app_scores, indicators, allowance, carried } =
         case;
@@ -148,7 +148,7 @@ pub(crate) fn decide(case: Case, complete: bool) -> Ruling {
     }
     let shorten = |score: f64| (score * SCORE_STEPS).floor() / SCORE_STEPS;
     models.iter_mut().for_each(|model| model.score = shorten(model.score));
-    Ruling { verdict: decision.verdict, score: shorten(decision.score), findings, models }
+    Assessment { verdict: decision.verdict, score: shorten(decision.score), findings, models }
 }
 
 impl From<Allowance> for Finding {
@@ -173,7 +173,7 @@ fn on_record_scale(model: &ModelScore) -> f64 {
     let knots = [
         (0.0, 0.0),
         (model.thresholds.suspicious, SUSPICIOUS_FROM),
-        (model.thresholds.malicious, CONDEMNED_FROM),
+        (model.thresholds.malicious, MALICIOUS_FROM),
         (1.0, 1.0),
     ];
     let band = knots.windows(2).find(|band| model.score < band[1].0);

@@ -5,15 +5,11 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use super::lookalike::{self, Lookalikes};
+use crate::evidence::hosts::{self, is_free_mail, is_guarded_suffix};
 
 /// Among millions of domains, shorter names are too often one edit from a brand by chance.
 const SHORTEST_EDITED_LABEL: usize = 7;
 
-static FREE_MAIL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    entries(include_str!("../../../rules/mail/free-mail.txt"))
-        .flat_map(str::split_whitespace)
-        .collect()
-});
 static SERVICE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     entries(include_str!("../../../rules/mail/service-words.txt"))
         .flat_map(str::split_whitespace)
@@ -34,21 +30,20 @@ pub(super) struct Brand {
 
 impl Brand {
     pub fn holds(&self, domain: &str) -> bool {
-        let (label, suffix) = lookalike::split(domain);
+        let (label, suffix) = hosts::split(domain);
         self.labels.contains(&domain)
             || self.labels.contains(&suffix)
-            || (self.labels[0] == label && is_established_suffix(suffix))
+            || (self.labels[0] == label && is_guarded_suffix(suffix))
             || (self.labels.contains(&label) && suffix == "com")
     }
 
     /// Whether the domain could well be one of the brand's that is not listed.
     pub fn may_hold(&self, domain: &str) -> bool {
-        let (label, suffix) = lookalike::split(domain);
-        let main = lookalike::split(self.labels[0]).0;
+        let (label, suffix) = hosts::split(domain);
+        let main = hosts::split(self.labels[0]).0;
         let is_related =
             label.split('-').any(|word| word.starts_with(main)) || self.labels.contains(&label);
-        !is_free_mail(domain)
-            && (self.holds(domain) || (is_related && is_established_suffix(suffix)))
+        !is_free_mail(domain) && (self.holds(domain) || (is_related && is_guarded_suffix(suffix)))
     }
 }
 
@@ -72,7 +67,7 @@ impl Brands {
             let joined = |name| lookalike::shape(&words(name).collect::<String>());
             by_name.extend(names.map(|name| (joined(name), all.len())));
             for label in &labels {
-                by_label.entry(lookalike::split(label).0).or_insert(all.len());
+                by_label.entry(hosts::split(label).0).or_insert(all.len());
             }
             all.push(Brand { name, is_ambiguous, labels });
         }
@@ -115,7 +110,7 @@ pub(super) fn claimed_by(name: &str, domain: &str) -> Option<&'static Brand> {
     let mut own_words = others.filter(|it| it.len() > 2 && !is_number(it) && !is_service_word(it));
     // One more word may be a product's name, unless it is the sender's: then that is a partner.
     let is_claim = own_words.next().is_none_or(|word| {
-        !brand.is_ambiguous && *word != lookalike::split(domain).0 && own_words.next().is_none()
+        !brand.is_ambiguous && *word != hosts::split(domain).0 && own_words.next().is_none()
     });
     (is_claim && !words.contains(&"via")).then_some(brand)
 }
@@ -128,7 +123,7 @@ pub(super) fn mentioned_in(text: &str) -> Option<&'static Brand> {
 
 /// The brand that holds a registrable domain.
 pub(super) fn holder_of(domain: &str) -> Option<&'static Brand> {
-    let brand = &BRANDS.all[*BRANDS.by_label.get(lookalike::split(domain).0)?];
+    let brand = &BRANDS.all[*BRANDS.by_label.get(hosts::split(domain).0)?];
     brand.holds(domain).then_some(brand)
 }
 
@@ -144,8 +139,8 @@ pub(super) fn sending_from(domain: &str) -> Option<&'static Brand> {
 
 /// The brand whose domain this one is a misspelling of.
 pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
-    let label = lookalike::split(domain).0;
-    let original = lookalike::split(BRANDS.lookalikes.imitated_by(domain)?).0;
+    let label = hosts::split(domain).0;
+    let original = hosts::split(BRANDS.lookalikes.imitated_by(domain)?).0;
     // `finance` is no misspelling of `binance`: an eye catches the first letter.
     let initial = |label| lookalike::shape(label).chars().next();
     let is_respelled = label.replace('-', "") != original.replace('-', "");
@@ -153,27 +148,7 @@ pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
         .then(|| &BRANDS.all[BRANDS.by_label[original]])
 }
 
-/// Whether anyone can have an address at this registrable domain.
-pub(crate) fn is_free_mail(domain: &str) -> bool {
-    let (label, suffix) = lookalike::split(domain);
-    FREE_MAIL.contains(domain) || (FREE_MAIL.contains(label) && is_established_suffix(suffix))
-}
-
 /// Whether a word names a department or a kind of notice, as `support` does, and not a person.
 pub(super) fn is_service_word(word: &str) -> bool {
     SERVICE_WORDS.contains(word)
-}
-
-/// Whether firms guard their names under this suffix: the old generic ones, and those of countries
-/// that do not sell theirs to the world.
-pub(super) fn is_established_suffix(suffix: &str) -> bool {
-    const SOLD_OFF: [&str; 12] =
-        ["cc", "cf", "cm", "ga", "gq", "ml", "om", "pw", "su", "tk", "to", "ws"];
-    match suffix.split_once('.') {
-        Some((kind, country)) => {
-            matches!(kind, "co" | "com" | "net" | "org" | "gov" | "ne" | "or") && country.len() == 2
-        }
-        None if suffix.len() == 2 => !SOLD_OFF.contains(&suffix),
-        None => matches!(suffix, "com" | "net" | "org" | "gov" | "edu"),
-    }
 }

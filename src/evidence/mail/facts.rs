@@ -7,6 +7,7 @@ use super::mailbox::Context;
 use super::sender::Claims;
 use super::standing::Relation;
 use super::{brands, links, lookalike};
+use crate::evidence::hosts;
 use crate::evidence::{Fact, Facts};
 use crate::mail::{Attachment, File, FileKind, MailFacts, Outcome, domain, text};
 
@@ -157,7 +158,7 @@ impl<'a> InMailbox<'a> {
         let from = self.facts.from.as_ref();
         let host = from.and_then(|from| from.host());
         let domain = self.sender_domain();
-        let is_free = domain.is_some_and(brands::is_free_mail);
+        let is_free = domain.is_some_and(hosts::is_free_mail);
         let recipient = self.facts.recipients.first().filter(|_| host.is_some());
         let is_recipient = recipient.zip(from).is_some_and(|(to, from)| to.address == from.address);
         those_that_hold([
@@ -197,7 +198,7 @@ impl<'a> InMailbox<'a> {
     fn reply_elsewhere(&self) -> Option<(&str, bool)> {
         let (from, reply_to) = (self.facts.from.as_ref()?, self.facts.reply_to.as_ref()?);
         let (address, domain) = (reply_to.address.as_deref()?, reply_to.domain.as_deref()?);
-        let is_free = brands::is_free_mail(domain);
+        let is_free = hosts::is_free_mail(domain);
         let is_other = address != from.address.as_deref()?
             && (is_free || Some(domain) != from.domain.as_deref());
         is_other.then_some((address, is_free))

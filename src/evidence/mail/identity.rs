@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use foldhash::quality::RandomState;
 
 use super::brands;
+use crate::evidence::hosts;
 use crate::mail::{Address, text};
 
 /// Differs from run to run, so that nobody can craft an address with a correspondent's hash.
@@ -31,7 +32,7 @@ pub(super) struct Identity {
 impl Identity {
     pub fn of(mailbox: &Address) -> Option<Self> {
         let address = key(mailbox.address.as_deref()?);
-        let own_domain = mailbox.domain.as_deref().filter(|domain| !brands::is_free_mail(domain));
+        let own_domain = mailbox.domain.as_deref().filter(|domain| !hosts::is_free_mail(domain));
         let name = mailbox.name.as_deref().and_then(person);
         Some(Self { address, home: own_domain.map_or(address, key), name })
     }

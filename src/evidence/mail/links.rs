@@ -4,11 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use foldhash::HashSet;
 
-use super::{brands, lookalike};
+use super::brands;
+use crate::evidence::hosts::{self, List, Listing};
 use crate::mail::link::{self, Parts};
 use crate::mail::{Link, MailFacts, domain};
-
-const PROXIES: [&str; 4] = ["mcas.ms", "cas.ms", "edgekey.net", "edgesuite.net"];
 
 /// The links of the body and of attached files.
 pub(super) fn all(facts: &MailFacts) -> impl Iterator<Item = &Link> {
@@ -32,7 +31,7 @@ impl Host<'_> {
         let in_front = labels.clone().zip(labels.skip(1)).find(|(_, next)| *next == "com");
         let named = in_front.and_then(|(label, _)| brands::holder_of(&format!("{label}.com")));
         // Content networks and proxies serve a brand's own pages under such names.
-        let is_proxy = PROXIES.contains(&domain);
+        let is_proxy = Listing::of(domain).has(List::Proxies);
         named.filter(|_| !is_proxy).or_else(|| brands::misspelt_by(domain)).map(|brand| brand.name)
     }
 }
@@ -58,7 +57,7 @@ pub(super) fn is_foreign(link: &Link, facts: &MailFacts) -> bool {
 pub(super) fn false_text(link: &Link) -> Option<&str> {
     let named = domain::listed(link::named_host(&link.text)?)?;
     let target = link.domain.as_deref().or(link.host.as_deref())?;
-    let is_same_owner = lookalike::split(named).0 == lookalike::split(target).0
+    let is_same_owner = hosts::split(named).0 == hosts::split(target).0
         || brands::holder_of(named).is_some_and(|brand| brand.holds(target));
     // A redirector that spells out its target hides nothing.
     (!is_same_owner && !Parts::of(&link.url)?.tail.contains(named)).then_some(named)

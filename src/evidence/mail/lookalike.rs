@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use unicode_security::MixedScript;
 
-use super::brands;
 use super::identity::{Key, key};
+use crate::evidence::hosts::{self, split};
 
 /// DNS allows no longer label.
 const LONGEST_LABEL: usize = 63;
@@ -53,8 +53,8 @@ pub(super) fn imitates(domain: &str, original: &str, shortest_edited: usize) -> 
     let ((label, suffix), (original_label, original_suffix)) = (split(domain), split(original));
     if label == original_label {
         // Firms do hold their name in many countries.
-        let is_sister = brands::is_established_suffix(suffix) && !matches!(suffix, "co" | "net");
-        return suffix != original_suffix && !is_sister && !brands::is_free_mail(domain);
+        let is_sister = hosts::is_guarded_suffix(suffix) && !matches!(suffix, "co" | "net");
+        return suffix != original_suffix && !is_sister && !hosts::is_free_mail(domain);
     }
     let (shape, original_shape) = (shape(label), shape(original_label));
     let is_one_edit_away = || {
@@ -65,12 +65,7 @@ pub(super) fn imitates(domain: &str, original: &str, shortest_edited: usize) -> 
     let is_numbered = |label: &str| label.ends_with(|last: char| last.is_ascii_digit());
     ((shape == original_shape && shape.len() >= 4) || is_one_edit_away())
         && !(is_numbered(label) && is_numbered(original_label))
-        && !brands::is_free_mail(domain)
-}
-
-/// A registrable domain's own label, and its public suffix.
-pub(super) fn split(domain: &str) -> (&str, &str) {
-    domain.split_once('.').unwrap_or((domain, ""))
+        && !hosts::is_free_mail(domain)
 }
 
 /// The host in its own letters, if one of its labels mixes scripts as no language does.

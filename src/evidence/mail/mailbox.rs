@@ -5,10 +5,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use super::brands;
 use super::header_summary::{HeaderSummary, Outgoing, Route};
 use super::identity::{Identity, Key, key};
 use super::standing::Standing;
+use crate::evidence::hosts;
 use crate::limits::CONTEXT_ENTRIES;
 use crate::mail::Outcome;
 
@@ -121,7 +121,7 @@ impl Context {
             deeds.extend(outgoing.parent.map(|id| Deed::Answered(key(&(id, recipient.address)))));
             deeds.push(Deed::WroteTo(recipient.address));
             self.add_name(recipient, 0);
-            if let Some(domain) = domain.filter(|domain| !brands::is_free_mail(domain)) {
+            if let Some(domain) = domain.filter(|domain| !hosts::is_free_mail(domain)) {
                 deeds.push(Deed::WroteToDomain(recipient.home));
                 self.domains.entry(recipient.home).or_insert(domain);
             }

@@ -13,7 +13,7 @@ mod mailbox;
 mod sender;
 mod standing;
 
-pub(crate) use brands::{is_brand_domain, is_free_mail};
+pub(crate) use brands::is_brand_domain;
 pub use facts::{InMailbox, MailFact};
 pub use header_summary::HeaderSummary;
 pub use mailbox::Context;

@@ -2,6 +2,7 @@
 
 use super::brands::{self, Brand};
 use super::lookalike;
+use crate::evidence::hosts;
 use crate::mail::{Address, MailFacts, Outcome, domain, link, text};
 
 /// Shorter domain names are often one edit apart by chance.
@@ -39,7 +40,7 @@ impl Claims {
             !brand.may_hold(domain) || (is_doubted && !brand.holds(domain))
         });
         claims.false_domain = named_domain(&claims.name, facts).filter(|named| {
-            let is_sister = lookalike::split(named).0 == lookalike::split(domain).0
+            let is_sister = hosts::split(named).0 == hosts::split(domain).0
                 || claims.brand.is_some_and(|brand| brand.holds(named));
             !is_sister && !claims.name.contains(" via ")
         });
@@ -58,7 +59,7 @@ fn imitated<'a>(domain: &str, sender: &'a str, facts: &'a MailFacts) -> Option<&
     brands::misspelt_by(domain).map(|brand| brand.name).or_else(|| {
         let mut originals = recipient.into_iter().chain([sender]).filter(|&it| it != domain);
         originals.find(|original| {
-            lookalike::split(original).0 != lookalike::split(domain).0
+            hosts::split(original).0 != hosts::split(domain).0
                 && lookalike::imitates(domain, original, SHORTEST_EDITED_LABEL)
         })
     })

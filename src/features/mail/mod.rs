@@ -9,7 +9,6 @@ mod spelling;
 mod terms;
 mod vocabulary;
 
-pub(crate) use hosts::{is_mail_service, is_shortener};
 pub use signal::{Signal, Signals};
 pub use terms::{Term, Terms};
 pub(crate) use vocabulary::{Feature, Reading, Theme, Vocabulary};

@@ -3,7 +3,7 @@
 use super::hosts::{self, label, related};
 use super::signal::{Signal::*, Signals};
 use super::spelling::{self, Name, looks_random};
-use crate::evidence::mail::is_free_mail;
+use crate::evidence::hosts::is_free_mail;
 use crate::mail::{MailFacts, Outcome};
 
 /// Domains under which mail hosts sign for customers who set up no key of their own.
