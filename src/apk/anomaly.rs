@@ -6,7 +6,7 @@ use serde::Serialize;
 
 /// Something that Android overlooks and analysis tools trip on. No build tool writes it.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Tampering {
+pub(crate) enum Tampering {
     FalseEncryption,
     UnknownCompression,
     HeadersDisagree,
@@ -20,7 +20,7 @@ pub(super) enum Tampering {
 
 /// Something for which current Android refuses to install the file.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     DuplicateEntry,
     EntryName,
     TrailingBytes,
@@ -31,39 +31,37 @@ pub(super) enum Refusal {
 }
 
 impl Tampering {
-    fn name(self) -> &'static str {
-        match self {
-            Self::FalseEncryption => "false-encryption",
-            Self::UnknownCompression => "unknown-compression",
-            Self::HeadersDisagree => "headers-disagree",
-            Self::ShadowFolder => "shadow-folder",
-            Self::XmlHeader => "xml-header",
-            Self::XmlChunk => "xml-chunk",
-            Self::XmlLayout => "xml-layout",
-            Self::StringPool => "string-pool",
-            Self::DecoyElement => "decoy-element",
-        }
-    }
+    /// In the order of the variants.
+    pub const NAMES: [&str; 9] = [
+        "false-encryption",
+        "unknown-compression",
+        "headers-disagree",
+        "shadow-folder",
+        "xml-header",
+        "xml-chunk",
+        "xml-layout",
+        "string-pool",
+        "decoy-element",
+    ];
 }
 
 impl Refusal {
-    fn name(self) -> &'static str {
-        match self {
-            Self::DuplicateEntry => "duplicate-entry",
-            Self::EntryName => "entry-name",
-            Self::TrailingBytes => "trailing-bytes",
-            Self::LeadingBytes => "leading-bytes",
-            Self::LeadingDex => "leading-dex",
-            Self::LocalHeader => "local-header",
-            Self::DexCompression => "dex-compression",
-        }
-    }
+    /// In the order of the variants.
+    pub const NAMES: [&str; 7] = [
+        "duplicate-entry",
+        "entry-name",
+        "trailing-bytes",
+        "leading-bytes",
+        "leading-dex",
+        "local-header",
+        "dex-compression",
+    ];
 }
 
 /// The kinds that were seen, each with a description of its first instance.
 #[derive(Debug, Default, Serialize)]
 #[serde(transparent)]
-pub(super) struct Seen(BTreeMap<&'static str, String>);
+pub(crate) struct Seen(BTreeMap<&'static str, String>);
 
 impl Seen {
     fn note(&mut self, kind: &'static str, detail: impl FnOnce() -> String) {
@@ -82,17 +80,17 @@ impl Seen {
 
 /// Everything unusual about an app's files.
 #[derive(Debug, Default)]
-pub(super) struct Anomalies {
+pub(crate) struct Anomalies {
     pub tampering: Seen,
     pub refusals: Seen,
 }
 
 impl Anomalies {
     pub fn tampered(&mut self, kind: Tampering, detail: impl FnOnce() -> String) {
-        self.tampering.note(kind.name(), detail);
+        self.tampering.note(Tampering::NAMES[kind as usize], detail);
     }
 
     pub fn refused(&mut self, kind: Refusal, detail: impl FnOnce() -> String) {
-        self.refusals.note(kind.name(), detail);
+        self.refusals.note(Refusal::NAMES[kind as usize], detail);
     }
 }

@@ -6,11 +6,11 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use super::abilities::abilities;
+use super::analysis::Analysis;
 use super::anomaly::{Anomalies, Seen};
 use super::archive::{Allowance, Archive};
 use super::carried::{Payload, Search};
 use super::code::{Code, Dex};
-use super::facts::Derived;
 use super::manifest::{ComponentKind, Manifest, SdkLevel};
 use super::part::Part;
 use super::role::{ZipRole, is_installable, role};
@@ -33,14 +33,14 @@ pub struct ApkFacts {
     pub unpacked_bytes: u64,
     /// The base first.
     pub(super) parts: Vec<Part>,
-    pub(super) code: Code,
-    pub(super) anomalies: Anomalies,
-    pub(super) signers: Vec<Signer>,
-    pub(super) carried: Vec<(String, Payload)>,
-    pub(super) packer: Option<(&'static str, String)>,
-    pub(super) absent_code: Option<String>,
-    pub(super) abilities: BTreeSet<String>,
-    pub(super) derived: Derived,
+    pub(crate) code: Code,
+    pub(crate) anomalies: Anomalies,
+    pub(crate) signers: Vec<Signer>,
+    pub(crate) carried: Vec<(String, Payload)>,
+    pub(crate) packer: Option<(&'static str, String)>,
+    pub(crate) absent_code: Option<String>,
+    pub(crate) abilities: BTreeSet<String>,
+    pub(super) analysis: Analysis,
     manifest_elements: u64,
     api_refs: OnceLock<Vec<String>>,
     verified_signers: OnceLock<BTreeSet<String>>,

@@ -16,7 +16,7 @@ const LEAST_RESOURCE_BYTES: u64 = 4096;
 
 /// What a carried file is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Payload {
+pub(crate) enum Payload {
     Apk,
     Dex,
 }

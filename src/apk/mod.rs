@@ -12,6 +12,7 @@
 //! ```
 
 mod abilities;
+mod analysis;
 mod anomaly;
 mod app;
 mod archive;
@@ -20,7 +21,6 @@ mod bundle;
 mod carried;
 mod code;
 mod error;
-mod facts;
 mod manifest;
 mod mutf8;
 mod packers;
@@ -32,9 +32,14 @@ mod signing;
 pub use app::{ApkFacts, read, read_dex};
 pub use bundle::{SplitIdentity, read_bundle, split_identity};
 pub use error::ApkError;
-pub use facts::ApkFact;
-pub use manifest::{Component, ComponentKind, Manifest, SdkLevel};
+pub use manifest::{Component, ComponentKind, ComponentRole, Manifest, SdkLevel};
 pub use role::{ZipRole, zip_role};
+
+pub(crate) use analysis::Scope;
+pub(crate) use anomaly::{Refusal, Tampering};
+pub(crate) use carried::Payload;
+pub(crate) use packers::PACKER_NAMES;
+pub(crate) use signing::KeyKind;
 
 /// How the descriptors of the platform's classes start.
 pub(crate) const API_PREFIXES: [&str; 3] = ["Landroid/", "Ljava/", "Ljavax/"];

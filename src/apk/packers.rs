@@ -40,6 +40,15 @@ const PACKERS: &[Packer] = &[
     Packer { name: "Virbox", files: &[], classes: &["virbox.StubApp"] },
 ];
 
+pub(crate) const PACKER_NAMES: [&str; PACKERS.len()] = {
+    let (mut names, mut at) = ([""; PACKERS.len()], 0);
+    while at < names.len() {
+        names[at] = PACKERS[at].name;
+        at += 1;
+    }
+    names
+};
+
 /// The packer that wrapped the app, and the trace that shows it.
 pub(super) fn packer(manifest: &Manifest, parts: &[Part]) -> Option<(&'static str, String)> {
     let by_class = manifest.application_class.as_ref().and_then(|class| {

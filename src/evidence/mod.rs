@@ -1,5 +1,6 @@
 //! Observations about an item, each derived once, which both rules and models read.
 
+pub mod app;
 mod facts;
 pub(crate) mod hosts;
 pub mod mail;

@@ -26,7 +26,7 @@ type MethodIds = Arc<[(u16, u16)]>;
 
 /// All DEX files of an app and its splits, in the order that Android searches them.
 #[derive(Debug, Default)]
-pub(super) struct Code {
+pub(crate) struct Code {
     files: Vec<Dex>,
     /// The length of all API references as text.
     api_bytes: u64,
@@ -36,7 +36,7 @@ pub(super) struct Code {
 }
 
 impl Code {
-    pub fn add(&mut self, files: Vec<Dex>) -> Result<(), LimitExceeded> {
+    pub(super) fn add(&mut self, files: Vec<Dex>) -> Result<(), LimitExceeded> {
         limits::DEX_FILES.check((self.files.len() + files.len()) as u64)?;
         let tables = Dex::with_own_strings(&self.files).chain(Dex::with_own_strings(&files));
         limits::DEX_STRINGS.check(tables.map(|dex| u64::from(dex.string_count())).sum())?;
@@ -82,14 +82,6 @@ impl Code {
     pub fn strings(&self) -> impl Iterator<Item = &[u8]> {
         let files = Dex::with_own_strings(&self.files);
         files.flat_map(|dex| (0..dex.string_count()).map(|index| dex.string(index)))
-    }
-
-    pub fn has_string(&self, text: &str) -> bool {
-        if text.is_ascii() {
-            self.files.iter().any(|dex| dex.find_string(text.as_bytes()).is_some())
-        } else {
-            self.strings().any(|string| string == text.as_bytes())
-        }
     }
 
     /// The descriptor of every type that is defined or mentioned.

@@ -47,7 +47,7 @@ struct FileUsage {
 
 /// What one part of the code uses.
 #[derive(Debug)]
-pub(in crate::apk) struct Usage {
+pub(crate) struct Usage {
     files: Vec<FileUsage>,
     /// Present when the part is "the app's own code", whose files are walked only on demand.
     ownership: Option<Ownership>,
@@ -55,13 +55,13 @@ pub(in crate::apk) struct Usage {
 
 impl Usage {
     /// The app's own classes.
-    pub fn own(code: &Code, ownership: Ownership) -> Self {
+    pub(in crate::apk) fn own(code: &Code, ownership: Ownership) -> Self {
         let files = code.files.iter().map(|_| FileUsage::default()).collect();
         Self { files, ownership: Some(ownership) }
     }
 
     /// These classes, their ancestors, and the app's own classes within [`REACH`] calls of them.
-    pub fn near<'a>(
+    pub(in crate::apk) fn near<'a>(
         code: &Code,
         ownership: &Ownership,
         classes: impl Iterator<Item = &'a str>,

@@ -1,12 +1,14 @@
 //! What an app declares in `AndroidManifest.xml`.
 
 mod reader;
+mod role;
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 pub(super) use reader::{Reader, literal_name};
+pub use role::ComponentRole;
 
 /// What an app declares. Lists of names are sorted and free of duplicates.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -120,12 +122,7 @@ impl Component {
         self.target.as_deref().unwrap_or(&self.name)
     }
 
-    /// Whether it puts an icon in the launcher of a phone or a television.
-    pub fn is_launcher(&self) -> bool {
-        self.is_enabled && self.has_icon()
-    }
-
-    /// Whether it would put an icon there once enabled.
+    /// Whether, once enabled, it puts an icon in the launcher of a phone or a television.
     pub(super) fn has_icon(&self) -> bool {
         let shows = |category: &String| {
             matches!(

@@ -29,27 +29,44 @@ enum Scheme {
     V31,
 }
 
+/// A key that says nothing about who holds it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum KeyKind {
+    /// The SDK makes one for every developer.
+    Debug,
+    /// Its private half is published in AOSP.
+    Test,
+}
+
+impl KeyKind {
+    /// In the order of the variants.
+    pub const NAMES: [&str; 2] = ["debug", "test"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
 /// A certificate that an APK presents as its signer's. Anyone can paste in another's.
 #[derive(Debug, Serialize)]
-pub(super) struct Signer {
+pub(crate) struct Signer {
     pub sha256: String,
     /// Many indicator lists still name certificates this way.
     pub sha1: String,
     pub subject: String,
     schemes: BTreeSet<Scheme>,
-    /// `debug` or `test` for a key that says nothing about who holds it.
-    pub key: Option<&'static str>,
+    pub key: Option<KeyKind>,
 }
 
 impl Signer {
     fn new(certificate: Certificate) -> Self {
         let subject = certificate.subject();
         let has = |part| subject.split(',').any(|other| other == part);
-        // The SDK makes the first for every developer; the private keys of the second are in AOSP.
         let key = if has("CN=Android Debug") {
-            Some("debug")
+            Some(KeyKind::Debug)
         } else if has("CN=Android") && subject.contains("android@android.com") {
-            Some("test")
+            Some(KeyKind::Test)
         } else {
             None
         };

@@ -1,21 +1,17 @@
 //! An app as rules see it.
 
-use std::sync::OnceLock;
-
-use super::ApkFacts;
-use super::carried::Payload;
-use super::code::{Ownership, Usage};
-use super::manifest::{Component, ComponentKind, SdkLevel};
+use crate::apk::{
+    ApkFacts, Component, ComponentKind, ComponentRole, KeyKind, PACKER_NAMES, Payload, Refusal,
+    Scope, SdkLevel, Tampering,
+};
 use crate::evidence::{Fact, Facts};
 
-const SMS_ACTIONS: [&str; 2] =
-    ["android.provider.Telephony.SMS_RECEIVED", "android.provider.Telephony.SMS_DELIVER"];
 /// From this priority on, a receiver means to come before the system's own.
 const URGENT_PRIORITY: i32 = 999;
 
 /// Tells the facts of an app apart. [`Facts::FACTS`] describes each.
 #[derive(Debug, Clone, Copy)]
-pub struct ApkFact(Key);
+pub struct AppFact(Key);
 
 #[derive(Debug, Clone, Copy)]
 enum Key {
@@ -30,90 +26,12 @@ enum Key {
 
 type Visit<'a> = dyn FnMut(&str, Option<&str>) + 'a;
 
-/// A part of the code.
-#[derive(Debug, Clone, Copy)]
-enum Scope {
-    Own,
-    Sms,
-    Accessibility,
-    Notification,
-    Nfc,
-}
-
-impl Scope {
-    /// Whether the part starts from this component.
-    fn starts_at(self, component: &Component) -> bool {
-        let binds = |name| {
-            component.permission.as_deref().and_then(|p| p.strip_prefix("android.permission."))
-                == Some(name)
-        };
-        match self {
-            Self::Own => false,
-            Self::Sms => {
-                component.actions.iter().any(|action| SMS_ACTIONS.contains(&action.as_str()))
-            }
-            Self::Accessibility => binds("BIND_ACCESSIBILITY_SERVICE"),
-            Self::Notification => binds("BIND_NOTIFICATION_LISTENER_SERVICE"),
-            Self::Nfc => binds("BIND_NFC_SERVICE"),
-        }
-    }
-}
-
-/// The facts that are worked out on first use.
-#[derive(Debug, Default)]
-pub(super) struct Derived {
-    /// By [`Scope`].
-    usage: [OnceLock<Usage>; 5],
-    icon_remover: OnceLock<Option<String>>,
-    working_components: OnceLock<Vec<String>>,
-    resource_strings: OnceLock<foldhash::HashSet<String>>,
-}
+const SMS: Scope = Scope::ReachedBy(ComponentRole::SmsReceiver);
+const ACCESSIBILITY: Scope = Scope::ReachedBy(ComponentRole::Accessibility);
+const NOTIFICATION: Scope = Scope::ReachedBy(ComponentRole::NotificationListener);
+const NFC: Scope = Scope::ReachedBy(ComponentRole::CardEmulation);
 
 impl ApkFacts {
-    fn usage(&self, scope: Scope) -> &Usage {
-        self.derived.usage[scope as usize].get_or_init(|| {
-            let components = || self.manifest.components.iter();
-            let roles = [Scope::Sms, Scope::Accessibility, Scope::Notification, Scope::Nfc];
-            let leading = components()
-                .filter(|c| c.is_launcher() || roles.iter().any(|role| role.starts_at(c)));
-            let ownership =
-                Ownership::new(self.manifest.package.as_deref(), leading.map(Component::class));
-            match scope {
-                Scope::Own => Usage::own(&self.code, ownership),
-                _ => Usage::near(
-                    &self.code,
-                    &ownership,
-                    components().filter(|c| scope.starts_at(c)).map(Component::class),
-                ),
-            }
-        })
-    }
-
-    /// An app with several icons is taken to be switching between them.
-    fn icon_remover(&self) -> &Option<String> {
-        self.derived.icon_remover.get_or_init(|| {
-            let mut icons = self.manifest.components.iter().filter(|c| c.has_icon());
-            let icon = icons.next().filter(|_| icons.next().is_none())?;
-            self.code.icon_remover(&icon.name, icon.class())
-        })
-    }
-
-    /// Declaring a component costs nothing, so only those with code behind them tell an app's size.
-    /// Where a packer or the system keeps the code, the manifest must be believed.
-    fn working_components(&self) -> &[String] {
-        self.derived.working_components.get_or_init(|| {
-            let declared = self.manifest.component_classes().into_iter();
-            match self.packer.is_some() || self.code.file_count() == 0 {
-                true => declared.map(String::from).collect(),
-                false => self.code.working(declared),
-            }
-        })
-    }
-
-    fn resource_strings(&self) -> impl Iterator<Item = String> {
-        self.parts.iter().flat_map(|part| part.resources().strings())
-    }
-
     fn component_names(&self, visit: &mut Visit, is_wanted: impl Fn(&Component) -> bool) {
         each(visit, self.manifest.components.iter().filter(|c| is_wanted(c)).map(|c| &c.name));
     }
@@ -148,19 +66,28 @@ fn is_disguise(name: &str) -> bool {
     !["apk", "dex", "jar", "zip"].iter().any(|honest| extension.eq_ignore_ascii_case(honest))
 }
 
-const fn fact(name: &'static str, about: &'static str, key: Key) -> Fact<ApkFact> {
-    Fact { name, about, values: &[], key: ApkFact(key) }
+const fn fact(name: &'static str, about: &'static str, key: Key) -> Fact<AppFact> {
+    Fact { name, about, values: &[], key: AppFact(key) }
 }
 
 const fn listed(
     name: &'static str,
     about: &'static str,
     list: fn(&ApkFacts, &mut Visit),
-) -> Fact<ApkFact> {
+) -> Fact<AppFact> {
     fact(name, about, Key::Listed(list))
 }
 
-const FACTS: &[Fact<ApkFact>] = &[
+const fn enumerated(
+    name: &'static str,
+    about: &'static str,
+    values: &'static [&'static str],
+    list: fn(&ApkFacts, &mut Visit),
+) -> Fact<AppFact> {
+    Fact { values, ..listed(name, about, list) }
+}
+
+const FACTS: &[Fact<AppFact>] = &[
     listed("package", "The package name", |app, visit| each(visit, &app.manifest.package)),
     listed("label", "The name under the icon", |app, visit| each(visit, &app.manifest.label)),
     listed(
@@ -178,7 +105,7 @@ const FACTS: &[Fact<ApkFact>] = &[
     listed("compile_sdk", "The API level that the app was built against", |app, visit| {
         each(visit, app.manifest.compile_sdk.map(|level| level.to_string()));
     }),
-    listed("debuggable", "`true` for a debug build", |app, visit| {
+    enumerated("debuggable", "`true` for a debug build", &["true"], |app, visit| {
         each(visit, app.manifest.is_debuggable.then_some("true"));
     }),
     listed("permission", "Requested permissions", |app, visit| {
@@ -211,7 +138,7 @@ const FACTS: &[Fact<ApkFact>] = &[
         each(visit, activities.map(|activity| &activity.name).filter(|name| works(name)));
     }),
     listed("launcher", "Activities that put an icon in the launcher", |app, visit| {
-        app.component_names(visit, Component::is_launcher);
+        app.component_names(visit, |component| component.has_role(ComponentRole::Launcher));
     }),
     listed("icon_remover", "A class that switches off the app's only icon", |app, visit| {
         each(visit, app.icon_remover());
@@ -245,13 +172,7 @@ const FACTS: &[Fact<ApkFact>] = &[
         |app, visit| each(visit, &app.abilities),
     ),
     listed("file", "Names of the files in the app", |app, visit| {
-        each(
-            visit,
-            app.parts
-                .iter()
-                .flat_map(|part| &part.archive.entries)
-                .map(|entry| entry.display_name()),
-        );
+        each(visit, app.file_names());
     }),
     listed("carried_apk", "Files that are APKs, by content", |app, visit| {
         app.carried_names(visit, |_, payload| payload == Payload::Apk);
@@ -262,29 +183,49 @@ const FACTS: &[Fact<ApkFact>] = &[
     listed("disguised_code", "Carried APK and DEX files named as something else", |app, visit| {
         app.carried_names(visit, |name, _| is_disguise(name));
     }),
-    listed("packer", "The commercial packer that wrapped the app", |app, visit| {
-        app.packer.iter().for_each(|(name, trace)| visit(name, Some(trace)));
-    }),
+    enumerated(
+        "packer",
+        "The commercial packer that wrapped the app",
+        &PACKER_NAMES,
+        |app, visit| {
+            app.packer.iter().for_each(|(name, trace)| visit(name, Some(trace)));
+        },
+    ),
     listed("absent_code", "Set when most declared components are in no DEX file", |app, visit| {
         each(visit, &app.absent_code);
     }),
-    listed("tampering", "Kinds of tampering that Android overlooks", |app, visit| {
-        app.anomalies.tampering.visit(visit);
-    }),
-    listed("not_installable", "Reasons why current Android would refuse the file", |app, visit| {
-        app.anomalies.refusals.visit(visit);
-    }),
+    enumerated(
+        "tampering",
+        "Kinds of tampering that Android overlooks",
+        &Tampering::NAMES,
+        |app, visit| {
+            app.anomalies.tampering.visit(visit);
+        },
+    ),
+    enumerated(
+        "not_installable",
+        "Reasons why current Android would refuse the file",
+        &Refusal::NAMES,
+        |app, visit| {
+            app.anomalies.refusals.visit(visit);
+        },
+    ),
     listed("signer", "SHA-256 of each signer's certificate, as claimed", |app, visit| {
         app.signers.iter().for_each(|signer| visit(&signer.sha256, Some(&signer.subject)));
     }),
     listed("signer_sha1", "SHA-1 of each signer's certificate, as claimed", |app, visit| {
         app.signers.iter().for_each(|signer| visit(&signer.sha1, Some(&signer.subject)));
     }),
-    listed("signer_key", "`debug` or `test` for a key that anyone can have", |app, visit| {
-        for signer in &app.signers {
-            signer.key.iter().for_each(|key| visit(key, Some(&signer.subject)));
-        }
-    }),
+    enumerated(
+        "signer_key",
+        "`debug` or `test` for a key that anyone can have",
+        &KeyKind::NAMES,
+        |app, visit| {
+            for signer in &app.signers {
+                signer.key.iter().for_each(|key| visit(key.name(), Some(&signer.subject)));
+            }
+        },
+    ),
     listed(
         "verified_signer",
         "SHA-256 of each signer whose signature holds (slow)",
@@ -297,45 +238,38 @@ const FACTS: &[Fact<ApkFact>] = &[
     fact("string", "Strings of all code and resources", Key::String),
     fact("call", "Methods that the app's own code calls", Key::Call(Scope::Own)),
     fact("constant", "Strings that the app's own code loads", Key::Constant(Scope::Own)),
-    fact("sms_call", "Calls in or near a receiver of SMS", Key::Call(Scope::Sms)),
-    fact("sms_constant", "Strings in or near a receiver of SMS", Key::Constant(Scope::Sms)),
+    fact("sms_call", "Calls in or near a receiver of SMS", Key::Call(SMS)),
+    fact("sms_constant", "Strings in or near a receiver of SMS", Key::Constant(SMS)),
     fact(
         "accessibility_call",
         "Calls in or near an accessibility service",
-        Key::Call(Scope::Accessibility),
+        Key::Call(ACCESSIBILITY),
     ),
     fact(
         "accessibility_constant",
         "Strings in or near an accessibility service",
-        Key::Constant(Scope::Accessibility),
+        Key::Constant(ACCESSIBILITY),
     ),
-    fact(
-        "notification_call",
-        "Calls in or near a notification listener",
-        Key::Call(Scope::Notification),
-    ),
+    fact("notification_call", "Calls in or near a notification listener", Key::Call(NOTIFICATION)),
     fact(
         "notification_constant",
         "Strings in or near a notification listener",
-        Key::Constant(Scope::Notification),
+        Key::Constant(NOTIFICATION),
     ),
-    fact("nfc_call", "Calls in or near a card emulation service", Key::Call(Scope::Nfc)),
+    fact("nfc_call", "Calls in or near a card emulation service", Key::Call(NFC)),
 ];
 
 impl Facts for ApkFacts {
-    type Key = ApkFact;
+    type Key = AppFact;
 
-    const FACTS: &'static [Fact<ApkFact>] = FACTS;
+    const FACTS: &'static [Fact<AppFact>] = FACTS;
 
-    fn values(&self, ApkFact(key): ApkFact, visit: &mut dyn FnMut(&[u8])) {
+    fn values(&self, AppFact(key): AppFact, visit: &mut dyn FnMut(&[u8])) {
         match key {
             Key::Listed(list) => list(self, &mut |value, _| visit(value.as_bytes())),
             Key::Api => self.code.references(visit),
             Key::Class => self.code.types().for_each(visit),
-            Key::String => {
-                self.code.strings().for_each(&mut *visit);
-                self.resource_strings().for_each(|string| visit(string.as_bytes()));
-            }
+            Key::String => self.strings(visit),
             Key::Call(scope) => self.usage(scope).calls(&self.code, visit),
             Key::Constant(scope) => {
                 self.usage(scope).strings(&self.code).for_each(|(string, _)| visit(string));
@@ -343,21 +277,16 @@ impl Facts for ApkFacts {
         }
     }
 
-    fn has(&self, key: ApkFact, value: &str) -> Option<bool> {
+    fn has(&self, key: AppFact, value: &str) -> Option<bool> {
         Some(match key.0 {
-            Key::Listed(_) => return None,
+            Key::Listed(_) | Key::String => return None,
             Key::Api => self.code.refers_to(value),
             Key::Class => self.code.mentions(value),
-            Key::String => {
-                let index = || self.resource_strings().collect();
-                self.code.has_string(value)
-                    || self.derived.resource_strings.get_or_init(index).contains(value)
-            }
             Key::Call(_) | Key::Constant(_) => self.place(key, value).is_some(),
         })
     }
 
-    fn place(&self, ApkFact(key): ApkFact, value: &str) -> Option<String> {
+    fn place(&self, AppFact(key): AppFact, value: &str) -> Option<String> {
         match key {
             Key::Listed(list) => {
                 let mut found = None;
