@@ -19,6 +19,7 @@
 //! [`rules`] → [`verdict`] → [`report`]
 
 pub mod apk;
+mod asn1;
 mod attachment;
 pub mod blob;
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use der::Decode;
 use sha2::{Digest, Sha256};
 use x509_cert::name::Name;
 
-use super::asn1::{CONTEXT_0, Value};
+use crate::asn1::{CONTEXT_0, Value};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Certificate<'a> {

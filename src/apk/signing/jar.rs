@@ -6,11 +6,11 @@ use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 use foldhash::HashMap;
 
-use super::asn1::{CONTEXT_0, INTEGER, Value};
 use super::certificate::{Certificate, name_text};
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::ApkError;
 use crate::apk::archive::{Archive, Entry};
+use crate::asn1::{CONTEXT_0, INTEGER, Value};
 use crate::limits::{self, Limit, LimitExceeded};
 
 const MESSAGE_DIGEST_OID: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x04";

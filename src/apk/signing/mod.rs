@@ -1,6 +1,5 @@
 //! Who claims to have signed an APK, and, when asked, whether the claim holds.
 
-mod asn1;
 mod block;
 mod certificate;
 mod crypto;

@@ -1,14 +1,15 @@
 //! A reader of ASN.1 values that keeps their bytes as written.
 //!
-//! Signers are known by the hash of those bytes, and Android accepts BER that strict DER decoders refuse.
+//! Signers are known by the hash of those bytes, and Android and S/MIME use BER that strict DER
+//! decoders refuse.
 
-pub(super) const INTEGER: u8 = 0x02;
-pub(super) const CONTEXT_0: u8 = 0xa0;
+pub(crate) const INTEGER: u8 = 0x02;
+pub(crate) const CONTEXT_0: u8 = 0xa0;
 /// Bounds the recursion that values without a length need.
 const MOST_DEPTH: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Value<'a> {
+pub(crate) struct Value<'a> {
     pub tag: u8,
     pub content: &'a [u8],
     /// Tag, length and content.
