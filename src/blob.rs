@@ -39,20 +39,29 @@ impl Blob {
 
     /// Collects a stream, refusing one that passes `limit`.
     pub fn from_reader(reader: impl Read, limit: Limit) -> io::Result<Self> {
+        let (blob, outcome) = Self::salvage(reader, limit);
+        outcome.map(|()| blob)
+    }
+
+    /// Collects a stream as far as it can be read, and says why if that is not to its end.
+    pub fn salvage(reader: impl Read, limit: Limit) -> (Self, io::Result<()>) {
         let mut reader = reader.take(limit.most.saturating_add(1));
         let mut head = Vec::new();
-        (&mut reader).take(SPILL_BYTES).read_to_end(&mut head)?;
-        let blob = if (head.len() as u64) < SPILL_BYTES {
-            Self::from(head)
-        } else {
+        let outcome = (&mut reader).take(SPILL_BYTES).read_to_end(&mut head);
+        let mut spill = || {
             let mut file = tempfile::tempfile()?;
             file.write_all(&head)?;
-            drop(head);
-            io::copy(&mut reader, &mut file)?;
-            Self::from_file(file)?
+            let outcome = io::copy(&mut reader, &mut file).map(drop);
+            io::Result::Ok((Self::from_file(file)?, outcome))
         };
-        limit.check(blob.len)?;
-        Ok(blob)
+        let (blob, outcome) = match outcome {
+            Ok(count) if count as u64 == SPILL_BYTES => {
+                spill().unwrap_or_else(|error| (head.into(), Err(error)))
+            }
+            _ => (head.into(), outcome.map(drop)),
+        };
+        let outcome = outcome.and_then(|()| Ok(limit.check(blob.len)?));
+        (blob, outcome)
     }
 
     /// The length in bytes.

@@ -3,14 +3,14 @@
 
 use std::ops::ControlFlow;
 
-use cribble::container::{self, Content, Options};
+use cribble::container::{self, Content, Passwords};
 use cribble::evidence::mail::{Context, HeaderSummary, InMailbox};
 use cribble::identify::Kind;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut context = Context::default();
     let mailbox = Content::Blob(bytes.to_vec().into());
-    let _ = container::unpack(Kind::Mbox, mailbox, &Options::default(), &mut |child| {
+    let _ = container::unpack(Kind::Mbox, mailbox, &Passwords::default(), &mut |child| {
         if let Ok(Content::Blob(message)) = child.content {
             let raw = message.bytes().unwrap();
             context.add(HeaderSummary::of(&raw, &child.origin));

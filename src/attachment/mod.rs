@@ -1,1 +1,16 @@
-//! What an attached file says and does.
+//! What an attached file says and does: its traits, links, text and embedded files, and what of it
+//! was not read. Each format has one file here and one row in `table.rs`.
+
+mod analysis;
+mod markers;
+mod office;
+mod package;
+mod page;
+mod pdf;
+mod shortcut;
+mod table;
+
+pub(crate) use analysis::{Contents, Embedded, Input};
+pub(crate) use table::{analyse, has_analyser};
+
+use analysis::{Analysis, Failure};

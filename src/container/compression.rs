@@ -3,47 +3,54 @@
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use flate2::bufread::GzDecoder;
 use liblzma::bufread::XzDecoder;
 use liblzma::stream::{self, CONCATENATED, Stream};
 
 use super::ContainerError;
-use crate::identify::Kind;
+use crate::identify::Format;
 use crate::limits::{DECODER_MEMORY, EXPANSION_ALLOWANCE, EXPANSION_RATIO, LimitExceeded};
 
 const INPUT_BUFFER: usize = 64 << 10;
 
-/// The content of a [`Kind::Gzip`] or [`Kind::Xz`] stream. Any other kind is passed through.
+type Input<'a> = BufReader<Box<dyn Read + 'a>>;
+
+/// Turns a compressed stream into its content.
+pub type Decoder = for<'a> fn(Input<'a>) -> Box<dyn Read + 'a>;
+
+/// The content of a compressed stream.
 ///
 /// A stream that is cut off, damaged or expands too far gives its bytes up to that point, and
 /// then an error that names the cause.
-pub fn decompress<'a>(kind: Kind, reader: impl Read + 'a) -> Box<dyn Read + 'a> {
+pub fn decompress<'a>(format: Format, decoder: Decoder, reader: impl Read + 'a) -> impl Read + 'a {
     let consumed = Rc::new(Cell::new(0));
-    let input =
-        BufReader::with_capacity(INPUT_BUFFER, Counted { reader, count: Rc::clone(&consumed) });
-    let decoder: Box<dyn Read + 'a> = match kind {
-        Kind::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(input)))),
-        Kind::Xz => {
-            let stream = Stream::new_stream_decoder(DECODER_MEMORY.most, CONCATENATED)
-                .expect("the flags are valid and nothing large is allocated yet");
-            Box::new(XzDecoder::new_stream(input, stream))
-        }
-        _ => return Box::new(input),
-    };
-    Box::new(bounded(kind, decoder, 0, move || consumed.get()))
+    let counted: Box<dyn Read> = Box::new(Counted { reader, count: Rc::clone(&consumed) });
+    let content = decoder(BufReader::with_capacity(INPUT_BUFFER, counted));
+    bounded(format, content, 0, move || consumed.get())
+}
+
+pub(super) fn gzip(input: Input<'_>) -> Box<dyn Read + '_> {
+    Box::new(GzipMembers(Some(GzDecoder::new(input))))
+}
+
+pub(super) fn xz(input: Input<'_>) -> Box<dyn Read + '_> {
+    let stream = Stream::new_stream_decoder(DECODER_MEMORY.most, CONCATENATED)
+        .expect("the flags are valid and nothing large is allocated yet");
+    Box::new(XzDecoder::new_stream(input, stream))
 }
 
 /// Holds a decoder to the limit on expansion, and gives its errors a cause that users understand.
 ///
 /// `produced` is what the same archive has expanded to already.
 pub(super) fn bounded(
-    kind: Kind,
+    format: Format,
     decoder: impl Read,
     produced: u64,
     consumed: impl Fn() -> u64,
 ) -> impl Read {
-    Bounded { kind, decoder, consumed, produced, failure: None }
+    Bounded { format, decoder, consumed, produced, failure: None }
 }
 
 /// Accepts `stored` bytes growing to `expanded`.
@@ -95,12 +102,12 @@ fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
 }
 
 struct Bounded<R, F> {
-    kind: Kind,
+    format: Format,
     decoder: R,
     consumed: F,
     produced: u64,
     /// Decoders report the end of the stream after an error, which would hide it from a later reader.
-    failure: Option<String>,
+    failure: Option<Arc<ContainerError>>,
 }
 
 impl<R: Read, F: Fn() -> u64> Bounded<R, F> {
@@ -110,9 +117,9 @@ impl<R: Read, F: Fn() -> u64> Bounded<R, F> {
             let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
             match (error.kind(), cause) {
                 (_, Some(stream::Error::MemLimit)) => LimitExceeded(DECODER_MEMORY).into(),
-                (io::ErrorKind::UnexpectedEof, _) => ContainerError::CutOff(self.kind.name()),
+                (io::ErrorKind::UnexpectedEof, _) => ContainerError::CutOff(self.format.name()),
                 (io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput, _) => {
-                    ContainerError::damaged(self.kind.name(), error)
+                    ContainerError::damaged(self.format.name(), error)
                 }
                 _ => error.into(),
             }
@@ -128,9 +135,9 @@ impl<R: Read, F: Fn() -> u64> Read for Bounded<R, F> {
             Some(failure) => failure,
             None => match self.decode(buffer) {
                 Ok(count) => return Ok(count),
-                Err(error) => error.to_string(),
+                Err(error) => Arc::new(error),
             },
         };
-        Err(io::Error::other(self.failure.insert(failure).as_str()))
+        Err(io::Error::other(Arc::clone(self.failure.insert(failure))))
     }
 }

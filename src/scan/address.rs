@@ -61,6 +61,11 @@ impl Place {
             steps: self.steps + 1,
         }
     }
+
+    /// The place of something inside the message or app that lies here.
+    pub(super) fn carried(&self, step: &str) -> Self {
+        Self { is_carried: true, ..self.child(step, Origin::default()) }
+    }
 }
 
 /// Gives each child of one parent a step of its own.

@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::Options;
 use super::address::{self, AddressError, is_within};
-use super::descent::{Descent, Reach};
 use super::found::{Found, Payload};
 use super::item::{Item, ItemFacts};
+use super::options::Options;
+use super::unpacker::{Scope, Unpacker};
 use super::walk::{self, Inputs};
 use crate::blob::Blob;
 
@@ -17,7 +17,7 @@ pub fn extract(address: &str, options: &Options) -> Result<Blob, AddressError> {
         Search { address, options, outcome: Err(AddressError::NoItem(address.into())) };
     for source in &sources {
         // The outcome tells how the search ended.
-        let _ = Descent::file(source, options, Reach::BytesOf(address), &mut |found| {
+        let _ = Unpacker::file(source, options, Scope::BytesOf(address), &mut |found| {
             search.visit(found)
         });
     }
@@ -44,7 +44,7 @@ impl Search<'_> {
             self.outcome = Err(AddressError::Unreadable { address: item.place.address, why });
             return Break(());
         }
-        let descent = item.descent(self.options, Reach::BytesOf(self.address));
-        item.carried(&descent, &mut |found| self.visit(found))
+        let unpacker = item.unpacker(self.options, Scope::BytesOf(self.address));
+        item.unpack(&unpacker, &mut |found| self.visit(found))
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow::{self, Continue};
 use std::ops::Range;
 
-use super::Options;
-use super::descent::{Descent, Reach};
 use super::found::{Found, Payload};
+use super::options::Options;
 use super::splits::{Part, Splits};
+use super::unpacker::{Scope, Unpacker};
 use super::walk::Source;
 use crate::record::Unread;
 
@@ -26,12 +26,12 @@ impl<'a> Files<'a> {
     pub fn read(
         &mut self,
         range: Range<usize>,
-        reach: Reach,
+        scope: Scope,
         mut sink: impl FnMut(usize, Found) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.options.monitor.expect(self.sources[range.clone()].iter().map(Source::size).sum());
         range.into_iter().try_for_each(|index| {
-            Descent::file(&self.sources[index], self.options, reach, &mut |found| {
+            Unpacker::file(&self.sources[index], self.options, scope, &mut |found| {
                 self.join_splits(index, found).map_or(Continue(()), |found| sink(index, found))
             })
         })

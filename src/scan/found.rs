@@ -1,14 +1,14 @@
-//! What the descent finds, and how it accounts for what it cannot use.
+//! What the unpacker finds, and how it accounts for what it cannot use.
 
-use std::fmt::Display;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::address::Place;
+use super::inventory::Carried;
 use super::walk::Source;
 use crate::blob::Blob;
-use crate::container::{self, Content};
-use crate::identify::{self, Kind};
+use crate::container::{self, ContainerError, Content};
+use crate::identify::{self, Format};
 use crate::limits::Limit;
 use crate::record::Unread;
 
@@ -31,21 +31,28 @@ pub(super) enum Payload {
     Dex(Blob),
     /// `file` is set for a message that is a file of its own.
     Message {
-        kind: Kind,
+        format: Format,
         stored: Blob,
         file: Option<PathBuf>,
     },
-    /// The bytes that `Reach::BytesOf` asked for.
+    /// One of the files that a message carries, for the lists of hashes.
+    File(Blob),
+    /// The bytes that `Scope::BytesOf` asked for.
     Bytes(Blob),
     Unreadable {
         kind: &'static str,
-        why: String,
+        cause: Cause,
     },
     /// A kind of file that Cribble does not judge.
     Skipped,
 }
 
 impl Payload {
+    /// Whether it gets a record.
+    pub fn is_item(&self) -> bool {
+        !matches!(self, Self::File(_) | Self::Bytes(_) | Self::Skipped)
+    }
+
     /// A measure of the work ahead.
     pub fn size(&self) -> u64 {
         match self {
@@ -54,88 +61,102 @@ impl Payload {
             | Self::Dex(blob)
             | Self::Message { stored: blob, .. }
             | Self::Bytes(blob) => blob.len(),
-            Self::Unreadable { .. } | Self::Skipped => 0,
+            Self::File(_) | Self::Unreadable { .. } | Self::Skipped => 0,
         }
     }
 }
 
+/// Why something could not be read.
+pub(super) struct Cause {
+    pub why: String,
+    /// The limit that it passed, if that is why.
+    pub limit: Option<Limit>,
+}
+
+impl Cause {
+    pub fn stated(why: impl Into<String>) -> Self {
+        Self { why: why.into(), limit: None }
+    }
+}
+
+impl<E: Into<ContainerError>> From<E> for Cause {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        Self { why: error.to_string(), limit: error.limit() }
+    }
+}
+
 /// Bytes yet to be identified.
+#[derive(Clone)]
 pub(super) struct Candidate<'a> {
     pub place: Place,
     pub name: &'a str,
     pub unread: Vec<Unread>,
     /// Its container vouches that it is a message.
     pub is_message: bool,
+    /// Set for a file of the walk.
     pub source: Option<&'a Source>,
+    /// Set for a file that a message carries.
+    pub carried: Option<Carried<'a>>,
 }
 
-impl Candidate<'_> {
+impl<'a> Candidate<'a> {
+    pub fn new(place: Place, name: &'a str) -> Self {
+        Self { place, name, unread: Vec::new(), is_message: false, source: None, carried: None }
+    }
+
     /// What its name, or else its place in a mail program's folders, says that it is.
-    pub fn claimed_kind(&self) -> Option<Kind> {
+    pub fn claimed_format(&self) -> Option<Format> {
         identify::claimed_by_name(self.name).or_else(|| self.source?.claimed_by_layout())
     }
 
-    /// The kind that its first bytes show, unless the rest bears out another that it claims.
-    pub fn kind_of(&self, content: &Content, shown: Kind) -> Kind {
-        let claimed = if self.is_message { None } else { self.claimed_kind() };
-        match (shown, claimed, content) {
+    /// The format that its first bytes show, unless the rest bears out another that it claims.
+    pub fn format_of(&self, content: &Content, shown: Format) -> Format {
+        match (shown, self.claimed_format(), content) {
+            _ if self.is_message => Format::Message,
             // A mailbox whose start is damaged still holds the messages after it.
-            (Kind::Message | Kind::Other, Some(Kind::Mbox), _) => Kind::Mbox,
-            (Kind::Mbox, Some(Kind::Message), Content::Blob(blob))
+            (Format::Message | Format::Other, Some(Format::Mbox), _) => Format::Mbox,
+            (Format::Mbox, Some(Format::Message), Content::Blob(blob))
                 if container::is_one_message(blob) =>
             {
-                Kind::Message
+                Format::Message
             }
             (
-                Kind::Message | Kind::Mbox | Kind::Emlx | Kind::Other,
-                Some(Kind::Zip),
+                Format::Message | Format::Mbox | Format::Emlx | Format::Other,
+                Some(Format::Zip),
                 Content::Blob(blob),
-            ) if container::has_zip_directory(blob) => Kind::Zip,
+            ) if container::has_zip_directory(blob) => Format::Zip,
             _ => shown,
         }
+    }
+
+    pub fn is_named_by_user(&self) -> bool {
+        self.source.is_some_and(|source| source.is_named)
     }
 
     pub fn found(self, payload: Payload) -> Found {
         Found { place: self.place, payload, unread: self.unread }
     }
 
-    pub fn collect(
-        self,
-        kind: Kind,
-        content: Content,
-        limit: Limit,
-        wrap: fn(Blob) -> Payload,
-    ) -> Found {
-        match content.collect(limit) {
-            Ok(blob) => self.found(wrap(blob)),
-            Err(error) => self.unreadable(kind, error),
-        }
-    }
-
-    /// Where the content does not tell the kind, the container or the name does.
-    pub fn unreadable(self, kind: Kind, why: impl Display) -> Found {
-        let kind = match kind {
-            Kind::Other if self.is_message => Kind::Message.name(),
-            Kind::Other | Kind::Zip if claims_app(self.name) => "apk",
-            Kind::Other => self.claimed_kind().unwrap_or(kind).name(),
-            known => known.name(),
+    /// Where the content does not tell the format, the container or the name does.
+    pub fn unreadable(self, format: Format, cause: impl Into<Cause>) -> Found {
+        let format = match format {
+            Format::Other if self.is_message => Format::Message,
+            Format::Other | Format::Zip if identify::claims_app(self.name) => Format::Apk,
+            Format::Other => self.claimed_format().unwrap_or(format),
+            known => known,
         };
-        self.found(Payload::Unreadable { kind, why: why.to_string() })
+        self.found(Payload::Unreadable { kind: format.name(), cause: cause.into() })
     }
 
     /// Skips the content, unless the user or its name led one to expect a verdict.
     pub fn unjudged(self, why: &str) -> Found {
-        if self.claimed_kind().is_some() {
-            self.unreadable(Kind::Other, format_args!("{why}, despite its name"))
-        } else if self.source.is_some_and(|source| source.is_named) {
-            self.unreadable(Kind::Other, why)
+        if self.claimed_format().is_some() {
+            self.unreadable(Format::Other, Cause::stated(format!("{why}, despite its name")))
+        } else if self.is_named_by_user() {
+            self.unreadable(Format::Other, Cause::stated(why))
         } else {
             self.found(Payload::Skipped)
         }
     }
-}
-
-pub(super) fn claims_app(name: &str) -> bool {
-    let extension = Path::new(name).extension().unwrap_or_default();
-    ["apk", "xapk", "apks", "apkm"].iter().any(|app| extension.eq_ignore_ascii_case(app))
 }

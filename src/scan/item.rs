@@ -1,22 +1,23 @@
 //! Parses one app or message, and finds what it carries.
 
 use std::error::Error;
+use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use super::address::{Place, Steps};
-use super::budget::Budget;
-use super::descent::{Descent, Reach};
 use super::files::Files;
 use super::found::{Candidate, Found, Payload, Sink};
+use super::inventory::{Carried, Holder, Inventory};
+use super::options::Options;
+use super::pool;
+use super::unpacker::{Scope, Unpacker};
 use super::walk::{self, Inputs};
-use super::{Options, guarded, pool};
 use crate::apk::{self, ApkFacts};
 use crate::blob::Blob;
-use crate::container::{self, Content};
-use crate::identify::{self, Kind};
-use crate::limits::CARRIED_ALLOWANCE;
+use crate::container::{self, Content, Passwords, guarded};
+use crate::identify::{self, Format};
 use crate::mail::{self, Attachment, MailFacts};
-use crate::record::{Origin, Unread};
+use crate::record::Unread;
 
 /// One app or message, parsed but not judged.
 #[derive(Debug)]
@@ -61,20 +62,20 @@ impl Item {
             Payload::Dex(blob) => ("dex", vec![blob.clone()]),
             Payload::Message { stored, .. } => ("message", vec![stored.clone()]),
             Payload::Unreadable { kind, .. } => (*kind, Vec::new()),
-            Payload::Bytes(_) | Payload::Skipped => return None,
+            Payload::File(_) | Payload::Bytes(_) | Payload::Skipped => return None,
         };
         let facts = ItemFacts::Unreadable;
         let stored_bytes = files.iter().map(Blob::len).sum();
         let mut item = Self { place, kind, sha256: None, facts, unread, files, stored_bytes };
-        let parsed = guarded(|| item.parse(payload).map_err(|error| error.to_string()));
-        if let Err(why) = parsed.flatten() {
+        if let Err(why) = guarded(|| item.parse(payload)).unwrap_or_else(|panic| Err(panic.into()))
+        {
             item.give_up(why);
         }
         Some(item)
     }
 
     /// Drops the facts and says why.
-    pub(super) fn give_up(&mut self, why: String) {
+    pub(super) fn give_up(&mut self, why: impl Display) {
         self.facts = ItemFacts::Unreadable;
         self.unread.insert(0, Unread::new(self.kind, why));
     }
@@ -85,21 +86,20 @@ impl Item {
             Payload::App { base, splits } => apk::read(&base, &splits)?,
             Payload::Bundle(blob) => apk::read_bundle(&blob)?,
             Payload::Dex(blob) => apk::read_dex(&blob)?,
-            Payload::Message { kind, stored, file } => {
-                let converted = container::to_mime(kind, stored.bytes()?, file.as_deref())?;
+            Payload::Message { format, stored, file } => {
+                let converted = container::to_mime(format, stored.bytes()?, file.as_deref())?;
                 if file.is_some() {
                     self.stored_bytes = self.stored_bytes.max(converted.mime.len() as u64);
                 }
-                let mut message = mail::read(converted.mime);
-                mail::file::inspect(&mut message);
+                let message = mail::read(converted.mime);
                 mail::origin_headers(&message, &mut self.place.origin);
                 self.unread.extend(converted.unread);
                 self.unread.extend_from_slice(&message.unread);
                 self.facts = ItemFacts::Message(Box::new(message));
                 return Ok(());
             }
-            Payload::Unreadable { why, .. } => return Err(why.into()),
-            Payload::Bytes(_) | Payload::Skipped => return Ok(()),
+            Payload::Unreadable { cause, .. } => return Err(cause.why.into()),
+            Payload::File(_) | Payload::Bytes(_) | Payload::Skipped => return Ok(()),
         };
         self.unread.extend_from_slice(&app.unread);
         self.facts = ItemFacts::App(Box::new(app));
@@ -115,49 +115,78 @@ impl Item {
         }
     }
 
-    /// The descent to use for everything that this item carries.
-    pub(super) fn descent<'a>(&self, options: &'a Options, reach: Reach<'a>) -> Descent<'a> {
-        Descent::new(options, reach, Budget::new(self.stored_bytes, CARRIED_ALLOWANCE))
+    /// The unpacker for everything that this item carries, at any depth.
+    pub(super) fn unpacker<'a>(&self, options: &'a Options, scope: Scope<'a>) -> Unpacker<'a> {
+        Unpacker::for_item(self.stored_bytes, options, scope)
     }
 
-    /// Passes `sink` the apps and messages that this item carries directly or in archives.
-    pub(super) fn carried(&self, descent: &Descent, sink: &mut Sink) -> ControlFlow<()> {
-        let mut steps = Steps::default();
-        let mut enter = |name: &str, blob: Blob, is_message| {
-            let mut place = self.place.child(&steps.step(name), Origin::default());
-            place.is_carried = true;
-            let candidate = Candidate { place, name, unread: Vec::new(), is_message, source: None };
-            descent.enter(candidate, Content::Blob(blob), sink)
-        };
-        match &self.facts {
+    /// Passes `sink` the apps, messages and files that this item carries, and adds what a message's
+    /// files say and do to its facts.
+    pub(super) fn unpack(&mut self, unpacker: &Unpacker, sink: &mut Sink) -> ControlFlow<()> {
+        match &mut self.facts {
             ItemFacts::App(app) => {
-                descent.charge(app.unpacked_bytes);
-                app.embedded.iter().try_for_each(|(name, blob)| enter(name, blob.clone(), false))
-            }
-            ItemFacts::Message(message) => {
-                message.attachment_names().zip(&message.attachments).try_for_each(|(name, part)| {
-                    enter(&name, part.content.clone().into(), is_message(part))
+                unpacker.charge(app.unpacked_bytes);
+                let mut steps = Steps::default();
+                app.embedded.iter().try_for_each(|(name, blob)| {
+                    let candidate = Candidate::new(self.place.carried(&steps.step(name)), name);
+                    unpacker.enter(candidate, Content::Blob(blob.clone()), sink)
                 })
             }
-            ItemFacts::Unreadable => ControlFlow::Continue(()),
+            ItemFacts::Message(message) if !message.attachments.is_empty() => {
+                unpack_attachments(message, &self.place, &mut self.unread, unpacker, sink)
+            }
+            _ => ControlFlow::Continue(()),
         }
     }
 
-    fn visit_with_carried(&self, descent: &Descent, visit: &mut impl FnMut(&Self)) {
-        visit(self);
+    /// Adds what `map` makes of this item, and then of each that it carries, to `results`.
+    fn map_all<T>(mut self, unpacker: &Unpacker, map: &impl Fn(&Self) -> T, results: &mut Vec<T>) {
+        let mut carried = Vec::new();
         // The pool notices a stop by itself.
-        let _ = self.carried(descent, &mut |found| {
-            Self::read(found).inspect(|item| item.visit_with_carried(descent, visit));
+        let _ = self.unpack(unpacker, &mut |found| {
+            if let Some(item) = Self::read(found) {
+                item.map_all(unpacker, map, &mut carried);
+            }
             ControlFlow::Continue(())
         });
+        results.push(map(&self));
+        results.append(&mut carried);
     }
+}
+
+fn unpack_attachments(
+    message: &mut MailFacts,
+    place: &Place,
+    unread: &mut Vec<Unread>,
+    unpacker: &Unpacker,
+    sink: &mut Sink,
+) -> ControlFlow<()> {
+    let likely = Vec::new;
+    let passwords = Passwords::for_message(unpacker.given_passwords(), &likely, &unpacker.budget);
+    let (mut steps, mut files) = (Steps::default(), Vec::new());
+    for (name, part) in message.attachment_names().zip(&message.attachments) {
+        let inventory = Inventory::new(&place.address, &passwords, &unpacker.budget);
+        let holder = Holder::Message { media_type: &part.media_type, is_inline: part.is_inline };
+        let candidate = Candidate {
+            is_message: is_message(part),
+            carried: Some(Carried { inventory: &inventory, holder }),
+            ..Candidate::new(place.carried(&steps.step(&name)), &name)
+        };
+        unpacker.enter(candidate, Content::Blob(part.content.clone().into()), sink)?;
+        files.push(inventory.finish(unread));
+    }
+    for (part, files) in message.attachments.iter_mut().zip(files) {
+        message.links.extend(files.iter().flat_map(|file| file.links.iter().cloned()));
+        part.files = files;
+    }
+    ControlFlow::Continue(())
 }
 
 /// A mail program opens such a part as a message, however little it looks like one.
 fn is_message(part: &Attachment) -> bool {
     matches!(part.media_type.as_str(), "message/rfc822" | "message/global")
         && !part.content.trim_ascii().is_empty()
-        && identify::by_content(&part.content) == Kind::Other
+        && identify::by_content(&part.content) == Format::Other
 }
 
 /// Parses every app and message under `inputs` without judging it.
@@ -174,7 +203,7 @@ pub fn read_items<T: Send>(
     pool::in_order(
         options.threads(),
         |submit| {
-            Files::new(&sources, options).read(0..sources.len(), Reach::Everything, |_, found| {
+            Files::new(&sources, options).read(0..sources.len(), Scope::Everything, |_, found| {
                 let size = found.payload.size();
                 submit(found, size)
             })
@@ -182,8 +211,8 @@ pub fn read_items<T: Send>(
         |batch| {
             let mut results = Vec::new();
             for item in batch.into_iter().filter_map(Item::read) {
-                let descent = item.descent(options, Reach::Everything);
-                item.visit_with_carried(&descent, &mut |item| results.push(map(item)));
+                let unpacker = item.unpacker(options, Scope::Everything);
+                item.map_all(&unpacker, &map, &mut results);
             }
             results
         },

@@ -4,15 +4,17 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
-use super::descent::{Descent, Reach};
-use super::found::Found;
+use super::found::{Found, Payload};
 use super::item::{Item, ItemFacts};
-use super::{Options, Settings, guarded, listed};
+use super::listed;
+use super::options::Options;
+use super::unpacker::{Scope, Unpacker};
 use crate::apk::ApkFacts;
+use crate::container::guarded;
 use crate::evidence::mail::{Context, InMailbox};
 use crate::model::Models;
 use crate::record::{Record, Unread};
-use crate::rules::{AllowList, Indicators, RuleError, RuleSet, Target};
+use crate::rules::{AllowList, Indicators, RuleError, RuleFile, RuleSet, Target};
 use crate::verdict::{self, Case};
 
 /// A run of items ends once their facts take this much memory.
@@ -27,97 +29,120 @@ pub(super) struct Judge {
     mail_rules: OnceLock<RuleSet>,
 }
 
-/// An item while the case against it is gathered.
-struct Trial {
+/// An item that is unpacked and waits for the rules and the models.
+struct Pending {
     item: Item,
     context: Arc<Context>,
     case: Case,
     /// What its mailbox says about it.
     notes: Vec<String>,
+    /// The records of everything that it carries.
+    carried: Vec<Record>,
 }
 
-impl Trial {
-    fn new(found: Found, context: Arc<Context>) -> Option<Self> {
-        Some(Self { item: Item::read(found)?, context, case: Case::default(), notes: Vec::new() })
-    }
+/// An item with its record, which is followed by those of everything that it carries.
+pub(super) struct Judged {
+    pub item: Item,
+    pub context: Arc<Context>,
+    pub records: Vec<Record>,
 }
 
 impl Judge {
-    pub fn new(settings: Settings) -> Result<Self, RuleError> {
-        let Settings { models, rules, indicators, allowed, .. } = settings;
+    pub fn new(
+        models: Models,
+        rules: &[RuleFile],
+        indicators: Indicators,
+        allowed: AllowList,
+    ) -> Result<Self, RuleError> {
         let (mut apk_rules, mut mail_rules) = (OnceLock::new(), OnceLock::new());
         if !rules.is_empty() {
-            apk_rules = RuleSet::new::<ApkFacts>(Target::Apk, &rules)?.into();
-            mail_rules = RuleSet::new::<InMailbox>(Target::Mail, &rules)?.into();
+            apk_rules = RuleSet::new::<ApkFacts>(Target::Apk, rules)?.into();
+            mail_rules = RuleSet::new::<InMailbox>(Target::Mail, rules)?.into();
         }
         Ok(Self { models, indicators, allowed, apk_rules, mail_rules })
     }
 
-    /// For each thing found, its record and then those of everything that it carries. One that is
-    /// skipped has none.
+    /// What `keep` makes of each thing found, or `None` for one that is skipped.
     ///
     /// A run of messages takes each step together, so that the step's code and tables stay in the
     /// processor's caches.
-    pub fn batch(&self, batch: Vec<(Found, Arc<Context>)>, options: &Options) -> Vec<Vec<Record>> {
-        let (mut records, mut trials) = (Vec::with_capacity(batch.len()), Vec::new());
+    pub fn batch<T>(
+        &self,
+        batch: Vec<(Found, Arc<Context>)>,
+        options: &Options,
+        keep: impl Fn(Judged) -> T,
+    ) -> Vec<Option<T>> {
+        let (mut results, mut run) = (Vec::with_capacity(batch.len()), Vec::new());
         let (mut batch, mut held) = (batch.into_iter().peekable(), 0);
         while let Some((found, context)) = batch.next() {
-            let trial = Trial::new(found, context);
-            held += trial.as_ref().map_or(0, |it| it.item.held_bytes().unwrap_or(RUN_BYTES));
-            trials.push(trial);
+            let pending = Item::read(found).map(|item| {
+                let unpacker = item.unpacker(options, Scope::Everything);
+                self.prepare(item, context, &unpacker)
+            });
+            held += pending.as_ref().map_or(0, |it| it.item.held_bytes().unwrap_or(RUN_BYTES));
+            run.push(pending);
             if held >= RUN_BYTES || batch.peek().is_none() {
                 held = 0;
-                self.examine(&mut trials);
-                let close = |trial: Trial| {
-                    let descent = trial.item.descent(options, Reach::Everything);
-                    self.records(trial, &descent)
-                };
-                records.extend(trials.drain(..).map(|trial| trial.map_or_else(Vec::new, close)));
+                self.examine(&mut run);
+                results.extend(run.drain(..).map(|pending| pending.map(conclude).map(&keep)));
             }
         }
-        records
+        results
     }
 
-    fn examine(&self, trials: &mut [Option<Trial>]) {
-        for step in [Self::apply_rules, Self::apply_models, Self::apply_lists] {
-            for trial in trials.iter_mut().flatten() {
-                let outcome = guarded(|| step(self, trial).map_err(|error| error.to_string()));
-                if let Err(why) = outcome.flatten() {
-                    trial.item.give_up(why);
-                    trial.case = Case::default();
-                }
-            }
-        }
+    /// Unpacks an item, judges what it carries, and looks it up in the user's lists.
+    fn prepare(&self, item: Item, context: Arc<Context>, unpacker: &Unpacker) -> Pending {
+        let (case, notes, carried) = Default::default();
+        let mut pending = Pending { item, context, case, notes, carried };
+        pending.step(|pending| self.unpack_and_look_up(pending, unpacker));
+        pending
     }
 
-    fn records(&self, trial: Trial, descent: &Descent) -> Vec<Record> {
-        let Trial { mut item, mut case, notes, .. } = trial;
-        let mut records = Vec::new();
-        let mut unread = Vec::new();
+    fn unpack_and_look_up(&self, pending: &mut Pending, unpacker: &Unpacker) -> io::Result<()> {
+        let Pending { item, case, carried, .. } = pending;
+        case.allowance = listed::allowance(&self.allowed, item)?;
+        let mut search = self.indicators.search();
         if !case.is_allowed_whole() {
-            let flow = item.carried(descent, &mut |found| {
-                let mut child = [Trial::new(found, Arc::default())];
-                self.examine(&mut child);
-                if let [Some(child)] = child {
-                    let below = self.records(child, descent);
-                    let name = &below[0].path[item.place.address.len() + 1..];
-                    unread
-                        .extend(below[0].unread.first().map(|first| Unread::new(name, &first.why)));
-                    case.carry(name, &below[0]);
-                    records.extend(below);
+            let (prefix, mut unread) = (item.place.address.len() + 1, Vec::new());
+            let flow = item.unpack(unpacker, &mut |found| {
+                let name = found.place.address[prefix..].to_owned();
+                if let (Payload::File(file), Some(search)) = (&found.payload, &mut search) {
+                    let failure = search.file("attachment", file).err();
+                    unread.extend(failure.map(|error| Unread::new(name, error)));
+                } else if let Some(child) = Item::read(found) {
+                    let mut run = [Some(self.prepare(child, Arc::default(), unpacker))];
+                    self.examine(&mut run);
+                    for Judged { records, .. } in run.into_iter().flatten().map(conclude) {
+                        let first = records[0].unread.first();
+                        unread.extend(first.map(|first| Unread::new(&name, &first.why)));
+                        case.carry(&name, &records[0]);
+                        carried.extend(records);
+                    }
                 }
                 ControlFlow::Continue(())
             });
             if flow.is_break() {
                 unread.push(Unread::new("attachments", "the scan was stopped"));
             }
+            item.unread.append(&mut unread);
         }
-        item.unread.append(&mut unread);
-        records.insert(0, record(item, case, notes));
-        records
+        if let Some(mut search) = search {
+            let network = listed::look_up(&mut search, item)?;
+            case.indicators = search.findings(network).collect();
+        }
+        Ok(())
     }
 
-    fn apply_rules(&self, Trial { item, context, case, notes }: &mut Trial) -> io::Result<()> {
+    fn examine(&self, run: &mut [Option<Pending>]) {
+        for step in [Self::apply_rules, Self::apply_models] {
+            run.iter_mut().flatten().for_each(|pending| pending.step(|it| step(self, it)));
+        }
+    }
+
+    fn apply_rules(
+        &self,
+        Pending { item, context, case, notes, .. }: &mut Pending,
+    ) -> io::Result<()> {
         const TESTED: &str = "the tests compile the built-in rules";
         match &item.facts {
             ItemFacts::App(app) => {
@@ -137,7 +162,7 @@ impl Judge {
         Ok(())
     }
 
-    fn apply_models(&self, Trial { item, case, .. }: &mut Trial) -> io::Result<()> {
+    fn apply_models(&self, Pending { item, case, .. }: &mut Pending) -> io::Result<()> {
         match &item.facts {
             ItemFacts::App(app) => case.app_scores = self.models.score_apk(app),
             ItemFacts::Message(message) => case.models = self.models.score_mail(message),
@@ -145,18 +170,24 @@ impl Judge {
         }
         Ok(())
     }
+}
 
-    fn apply_lists(&self, Trial { item, case, .. }: &mut Trial) -> io::Result<()> {
-        if let Some(mut search) = self.indicators.search() {
-            let network = listed::look_up(&mut search, item)?;
-            case.indicators = search.findings(network).collect();
+impl Pending {
+    /// Takes one step. If that fails or panics, the item is unread.
+    fn step(&mut self, step: impl FnOnce(&mut Self) -> io::Result<()>) {
+        if let Err(why) = guarded(|| step(self)).and_then(|outcome| Ok(outcome?)) {
+            self.item.give_up(why);
+            self.case = Case::default();
         }
-        case.allowance = listed::allowance(&self.allowed, item)?;
-        Ok(())
     }
 }
 
-fn record(item: Item, case: Case, context: Vec<String>) -> Record {
+fn conclude(Pending { item, context, case, notes, carried }: Pending) -> Judged {
+    let records = std::iter::once(record(&item, case, notes)).chain(carried).collect();
+    Judged { item, context, records }
+}
+
+fn record(item: &Item, case: Case, context: Vec<String>) -> Record {
     let complete = item.unread.is_empty();
     let ruling = verdict::decide(case, complete);
     let (mut apk, mut message) = (None, None);
@@ -168,18 +199,18 @@ fn record(item: Item, case: Case, context: Vec<String>) -> Record {
         ItemFacts::Unreadable => {}
     }
     Record {
-        path: item.place.address,
-        parent: item.place.parent,
+        path: item.place.address.clone(),
+        parent: item.place.parent.clone(),
         depth: item.place.steps,
         kind: item.kind.to_owned(),
-        sha256: item.sha256,
+        sha256: item.sha256.clone(),
         verdict: ruling.verdict,
         score: ruling.score,
         complete,
         findings: ruling.findings,
         models: ruling.models,
-        unread: item.unread,
-        origin: item.place.origin,
+        unread: item.unread.clone(),
+        origin: item.place.origin.clone(),
         apk,
         message,
     }

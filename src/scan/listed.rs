@@ -46,15 +46,11 @@ pub(super) fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<V
             Ok(Verdict::Malware)
         }
         ItemFacts::Message(message) => {
-            for attachment in &message.attachments {
-                search.file("attachment", &attachment.content.clone().into())?;
-            }
             let senders = [&message.from, &message.reply_to].into_iter().flatten();
             senders
                 .filter_map(|one| one.address.as_ref())
                 .for_each(|address| search.sender(address));
-            let files = message.attachments.iter().flat_map(|attachment| &attachment.files);
-            for link in message.links.iter().chain(files.flat_map(|file| &file.links)) {
+            for link in &message.links {
                 search.hosts_in("link", link.url.as_bytes());
             }
             Ok(Verdict::Phishing)

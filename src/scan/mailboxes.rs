@@ -9,14 +9,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::descent::{Descent, Reach};
 use super::found::{Found, Payload, Sink};
+use super::options::Options;
+use super::pool;
+use super::unpacker::{Scope, Unpacker};
 use super::walk::Source;
-use super::{Options, guarded, pool};
 use crate::blob::Blob;
-use crate::container;
+use crate::container::{self, guarded};
 use crate::evidence::mail::{Context, HeaderSummary};
-use crate::identify::Kind;
+use crate::identify::Format;
 use crate::record::Origin;
 
 /// Below this, starting threads for a mailbox's headers costs more than it saves.
@@ -36,7 +37,7 @@ impl<'a> Mailboxes<'a> {
     pub fn new(sources: &'a [Source], options: &'a Options) -> Self {
         let mut members: HashMap<_, Vec<_>> = HashMap::default();
         for (index, source) in sources.iter().enumerate() {
-            members.entry(source.filing().root).or_default().push(index);
+            members.entry(source.mailbox().root).or_default().push(index);
         }
         Self { sources, options, members, open: Vec::new() }
     }
@@ -50,15 +51,15 @@ impl<'a> Mailboxes<'a> {
         {
             return context.clone();
         }
-        let filing = self.sources[index].filing();
-        let stands_alone = message.place.parent.is_some() && filing.folder.is_none();
+        let mailbox = self.sources[index].mailbox();
+        let stands_alone = message.place.parent.is_some() && mailbox.folder.is_none();
         let known = self.open.iter().find(|(files, _)| files.binary_search(&index).is_ok());
         if let Some((_, context)) = known.filter(|_| !stands_alone) {
             return context.clone();
         }
         let files = match stands_alone {
             true => vec![index],
-            false => self.members.remove(filing.root).unwrap_or_default(),
+            false => self.members.remove(mailbox.root).unwrap_or_default(),
         };
         let context = Arc::new(self.survey(&files, stands_alone));
         self.open.push((files, context.clone()));
@@ -76,19 +77,19 @@ impl<'a> Mailboxes<'a> {
             threads,
             |submit| {
                 let sink: &mut Sink = &mut |found| match found.payload {
-                    Payload::Message { kind, stored, .. } => {
+                    Payload::Message { format, stored, .. } => {
                         let size = stored.len();
-                        submit((kind, stored, found.place.origin), size)
+                        submit((format, stored, found.place.origin), size)
                     }
                     _ => Continue(()),
                 };
                 sources().try_for_each(|source| {
-                    Descent::file(source, self.options, share(source, stands_alone), sink)
+                    Unpacker::file(source, self.options, share(source, stands_alone), sink)
                 })
             },
-            |batch| batch.into_iter().filter_map(sight).collect(),
-            |sighting| {
-                context.add(sighting);
+            |batch| batch.into_iter().filter_map(summarise).collect(),
+            |summary| {
+                context.add(summary);
                 Continue(())
             },
         );
@@ -97,16 +98,16 @@ impl<'a> Mailboxes<'a> {
 }
 
 /// The second reading reports whatever fails here.
-fn sight((kind, stored, origin): (Kind, Blob, Origin)) -> Option<HeaderSummary> {
-    let mime = || container::to_mime_headers(kind, stored.bytes().ok()?).ok();
+fn summarise((format, stored, origin): (Format, Blob, Origin)) -> Option<HeaderSummary> {
+    let mime = || container::to_mime_headers(format, stored.bytes().ok()?).ok();
     guarded(|| Some(HeaderSummary::of(&mime()?.mime, &origin))).ok().flatten()
 }
 
 /// How much of a file belongs to the mailbox being surveyed.
-fn share(source: &Source, stands_alone: bool) -> Reach<'static> {
-    if stands_alone || source.filing().folder.is_some() {
-        Reach::Everything
+fn share(source: &Source, stands_alone: bool) -> Scope<'static> {
+    if stands_alone || source.mailbox().folder.is_some() {
+        Scope::Everything
     } else {
-        Reach::SingleMessages
+        Scope::SingleMessages
     }
 }

@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::address::{self, AddressError, is_within};
-use super::descent::Reach;
 use super::files::Files;
 use super::found::Payload;
-use super::judge::Judge;
+use super::item::Item;
+use super::judge::{Judge, Judged};
 use super::mailboxes::Mailboxes;
+use super::options::Options;
+use super::pool;
+use super::unpacker::Scope;
 use super::walk::{self, Inputs, Source};
-use super::{Options, pool};
 use crate::evidence::mail::Context;
 use crate::model::Models;
 use crate::record::{Record, Summary};
@@ -47,8 +49,8 @@ impl Default for Scanner {
 impl Scanner {
     /// Fails if one of the user's rules has a mistake.
     pub fn new(settings: Settings) -> Result<Self, RuleError> {
-        let options = settings.options.clone();
-        Ok(Self { judge: Judge::new(settings)?, options })
+        let Settings { models, rules, indicators, allowed, options } = settings;
+        Ok(Self { judge: Judge::new(models, &rules, indicators, allowed)?, options })
     }
 
     /// Scans files and folders, and passes `each` the records in the same order on every run.
@@ -57,7 +59,7 @@ impl Scanner {
     /// `each` may end it early.
     pub fn scan(&self, inputs: &Inputs, each: impl FnMut(Record) -> ControlFlow<()>) -> Summary {
         let sources = walk::walk(inputs);
-        self.run(&sources, 0..sources.len(), Reach::Everything, each)
+        self.run(&sources, 0..sources.len(), Scope::Everything, each)
     }
 
     /// The record at an address, followed by those of everything inside it. A message is judged
@@ -69,7 +71,7 @@ impl Scanner {
         self.run(
             &sources,
             sources.len() - 1..sources.len(),
-            Reach::Around(address),
+            Scope::Around(address),
             |mut record| {
                 if is_within(&record.path, address) {
                     records.push(record);
@@ -93,17 +95,55 @@ impl Scanner {
         &self,
         sources: &[Source],
         range: Range<usize>,
-        reach: Reach,
+        scope: Scope,
         mut each: impl FnMut(Record) -> ControlFlow<()>,
     ) -> Summary {
-        let options = &self.options;
         let mut summary = Summary::default();
-        let flow = pool::in_order(
+        let records = |judged: Judged| judged.records;
+        let flow = self.judge_all(sources, range, scope, records, |records| {
+            summary.skipped += u64::from(records.is_none());
+            records.into_iter().flatten().try_for_each(|record| {
+                summary.count(&record);
+                each(record)
+            })
+        });
+        summary.interrupted = flow.is_break();
+        summary
+    }
+
+    /// Scans like [`Scanner::scan`], for a caller that needs what the verdicts rest on.
+    ///
+    /// `map` runs on the worker threads, on each item that is not carried by another, with its
+    /// mailbox's context and its record. `consume` receives the results in order.
+    pub fn scan_items<T: Send>(
+        &self,
+        inputs: &Inputs,
+        map: impl Fn(&Item, &Context, &Record) -> T + Sync,
+        mut consume: impl FnMut(T) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let sources = walk::walk(inputs);
+        let keep = |judged: Judged| map(&judged.item, &judged.context, &judged.records[0]);
+        self.judge_all(&sources, 0..sources.len(), Scope::Everything, keep, |result| {
+            result.map_or(Continue(()), &mut consume)
+        })
+    }
+
+    /// `consume` receives `None` for a file that is skipped.
+    fn judge_all<T: Send>(
+        &self,
+        sources: &[Source],
+        range: Range<usize>,
+        scope: Scope,
+        keep: impl Fn(Judged) -> T + Sync,
+        mut consume: impl FnMut(Option<T>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let options = &self.options;
+        pool::in_order(
             options.threads(),
             |submit| {
                 let mut mailboxes = Mailboxes::new(sources, options);
                 let no_context = Arc::new(Context::default());
-                Files::new(sources, options).read(range, reach, |index, found| {
+                Files::new(sources, options).read(range, scope, |index, found| {
                     let context = match found.payload {
                         Payload::Message { .. } => mailboxes.context(index, &found),
                         _ => no_context.clone(),
@@ -112,20 +152,9 @@ impl Scanner {
                     submit((found, context), size)
                 })
             },
-            |batch| self.judge.batch(batch, options),
-            |records| {
-                // After a stop, a record may rest on half a context or half its attachments.
-                if options.monitor.is_stopped() {
-                    return Break(());
-                }
-                summary.skipped += u64::from(records.is_empty());
-                records.into_iter().try_for_each(|record| {
-                    summary.count(&record);
-                    each(record)
-                })
-            },
-        );
-        summary.interrupted = flow.is_break();
-        summary
+            |batch| self.judge.batch(batch, options, &keep),
+            // After a stop, a record may rest on half a context or half its attachments.
+            |result| if options.monitor.is_stopped() { Break(()) } else { consume(result) },
+        )
     }
 }

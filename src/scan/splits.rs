@@ -4,10 +4,10 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::filing::parent;
-use super::guarded;
+use super::mailbox_path::parent;
 use super::walk::Source;
 use crate::apk;
+use crate::container::guarded;
 
 /// An APK's part in its app. The numbers are positions in the walk.
 #[derive(Debug, Clone)]

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::Options;
-use super::descent::{Descent, Reach};
 use super::found::{Found, Payload};
+use super::options::Options;
 use super::splits::{Part, Splits};
+use super::unpacker::{Scope, Unpacker};
 use super::walk::{self, Inputs};
 
 /// Files that must be scanned together to give the records that a scan of everything gives.
@@ -29,16 +29,16 @@ pub fn units(inputs: &Inputs, options: &Options) -> Vec<Unit> {
     let mut mailboxes = HashMap::default();
     let mut leaders: Vec<usize> = (0..sources.len()).collect();
     for (index, source) in sources.iter().enumerate() {
-        let filing = source.filing();
+        let mailbox = source.mailbox();
         let mut stop_at_message = |found: Found| match found.payload {
             Payload::Message { .. } => Break(()),
             _ => Continue(()),
         };
-        if filing.folder.is_some()
-            || Descent::file(source, options, Reach::SingleMessages, &mut stop_at_message)
+        if mailbox.folder.is_some()
+            || Unpacker::file(source, options, Scope::SingleMessages, &mut stop_at_message)
                 .is_break()
         {
-            leaders[index] = *mailboxes.entry(filing.root).or_insert(index);
+            leaders[index] = *mailboxes.entry(mailbox.root).or_insert(index);
         } else if let Some(Part::Base(others)) = splits.part(index) {
             // Led by a split, since two copies of a base may share the same splits.
             others.iter().chain([&index]).for_each(|&part| leaders[part] = others[0]);

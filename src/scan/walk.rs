@@ -1,15 +1,16 @@
 //! Lists the files to scan, in the same order on every run.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::bombs::Bombs;
-use super::filing::Filing;
+use super::mailbox_path::MailboxPath;
 use crate::blob::Blob;
-use crate::identify::Kind;
+use crate::identify::Format;
 use crate::limits::SEEKABLE_SIZE;
 
 /// What to scan.
@@ -34,7 +35,8 @@ pub(super) struct Source {
     pub path: PathBuf,
     pub is_named: bool,
     pub access: Access,
-    pub bombs: Bombs,
+    /// The addresses of its containers that expand past the limit, once it has been read ahead.
+    pub bombs: OnceLock<BTreeSet<String>>,
     /// Thunderbird keeps a `.msf` index for the file.
     has_index: bool,
 }
@@ -55,7 +57,7 @@ pub(super) enum Access {
 impl Source {
     fn new(path: PathBuf, is_named: bool, access: Access) -> Self {
         let has_index = path.extension().is_none() && path.with_extension("msf").exists();
-        Self { path, is_named, access, bombs: Bombs::default(), has_index }
+        Self { path, is_named, access, bombs: OnceLock::new(), has_index }
     }
 
     pub fn size(&self) -> u64 {
@@ -76,14 +78,14 @@ impl Source {
         }
     }
 
-    pub fn filing(&self) -> Filing<'_> {
-        Filing::of(&self.path, self.has_index)
+    pub fn mailbox(&self) -> MailboxPath<'_> {
+        MailboxPath::of(&self.path, self.has_index)
     }
 
     /// Thunderbird indexes only mailboxes, and a Maildir's `cur` and `new` hold only messages.
-    pub fn claimed_by_layout(&self) -> Option<Kind> {
+    pub fn claimed_by_layout(&self) -> Option<Format> {
         if self.has_index {
-            return Some(Kind::Mbox);
+            return Some(Format::Mbox);
         }
         let directory = self.path.parent()?;
         let is_hidden = self.path.file_name()?.as_encoded_bytes().starts_with(b".");
@@ -92,7 +94,7 @@ impl Source {
             "new" => "cur",
             _ => return None,
         };
-        (!is_hidden && directory.with_file_name(sibling).is_dir()).then_some(Kind::Message)
+        (!is_hidden && directory.with_file_name(sibling).is_dir()).then_some(Format::Message)
     }
 }
 
@@ -128,7 +130,7 @@ pub(super) fn walk(inputs: &Inputs) -> Vec<Source> {
 
 /// A file with the rest of its mailbox and its splits, as a scan of its folder would find them.
 pub(super) fn surroundings(file: &Path) -> Vec<Source> {
-    let root = Filing::of(file, false).root;
+    let root = MailboxPath::of(file, false).root;
     let here = Path::new(".");
     let is_bare = root.as_os_str().is_empty();
     let start = if is_bare { here } else { root };
@@ -136,7 +138,7 @@ pub(super) fn surroundings(file: &Path) -> Vec<Source> {
     let belongs = |directory: &Path| {
         [directory, &directory.join("cur")]
             .iter()
-            .any(|one| Filing::of_directory(one).root == start)
+            .any(|one| MailboxPath::of_directory(one).root == start)
     };
     let mut sources = Vec::new();
     walk_directory(start, belongs, &mut sources);

@@ -13,27 +13,28 @@ use zip::unstable::read::ZipIterable;
 
 use self::cursor::Cursor;
 use super::compression::{bounded, check_expansion};
-use super::{Child, ContainerError, Content, Options, Visitor};
+use super::{Child, ContainerError, Content, Passwords, Visitor};
 use crate::blob::Blob;
-use crate::identify::{self, Kind};
+use crate::identify::{self, Format};
 use crate::limits::{ARCHIVE_ENTRIES, SEEKABLE_SIZE};
 use crate::record::Origin;
 
 const LOCAL_HEADER_BYTES: u64 = 30;
-/// The entries that mark Office Open XML, OpenDocument or EPUB, and Java archives.
-const DOCUMENT_MARKS: [&[u8]; 3] = [b"[Content_Types].xml", b"mimetype", b"META-INF/MANIFEST.MF"];
 /// Enough of a document's part to show a signature or a message's first headers.
 const PART_HEAD_BYTES: u64 = 1024;
+
+/// WinZip's AES derives each entry's key with this many rounds.
+const AES_ROUNDS: u64 = 1000;
 
 type Entry = ZipFileEntry<'static>;
 
 pub(super) fn unpack(
     blob: &Blob,
-    options: &Options,
+    passwords: &Passwords,
     visit: &mut Visitor,
 ) -> Result<(), ContainerError> {
     match directory(blob) {
-        Ok(entries) => unpack_listed(blob, entries, options, visit),
+        Ok(entries) => unpack_listed(blob, entries, passwords, visit),
         Err(limit @ ContainerError::Limit(_)) => Err(limit),
         Err(error) => match salvage::unpack(blob, 0, visit) {
             ControlFlow::Break(()) => Ok(()),
@@ -42,21 +43,24 @@ pub(super) fn unpack(
     }
 }
 
-/// Whether the archive is a document or a Java library, and carries nothing that Cribble reads.
-pub(super) fn is_document(blob: &Blob) -> bool {
+/// The document or Java archive that the zip's entries mark it as, else [`Format::Zip`].
+pub fn marked_format(blob: &Blob) -> Format {
+    let entries = directory(blob).unwrap_or_default();
+    identify::by_zip_entries(|mark| entries.iter().any(|entry| entry.name_raw() == mark))
+}
+
+/// Whether a zip that is marked as a document holds no app, mail or archive.
+pub fn holds_only_parts(blob: &Blob) -> bool {
     let Ok(entries) = directory(blob) else { return false };
-    if !entries.iter().any(|entry| DOCUMENT_MARKS.contains(&entry.name_raw())) {
-        return false;
-    }
     // Anyone can add a mark to an archive, so what the entries hold decides.
     let mut is_plain = true;
-    let outcome = unpack_listed(blob, entries, &Options::default(), &mut |child| {
+    let outcome = unpack_listed(blob, entries, &Passwords::default(), &mut |child| {
         let mut head = Vec::new();
         is_plain = identify::claimed_by_name(&child.name).is_none()
             && child.content.is_ok_and(|content| {
                 content.into_reader().take(PART_HEAD_BYTES).read_to_end(&mut head).is_ok()
             })
-            && identify::by_content(&head) == Kind::Other;
+            && identify::by_content(&head) == Format::Other;
         if is_plain { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     is_plain && outcome.is_ok()
@@ -74,7 +78,7 @@ fn directory(blob: &Blob) -> Result<Vec<Entry>, ContainerError> {
 fn unpack_listed(
     blob: &Blob,
     entries: Vec<Entry>,
-    options: &Options,
+    passwords: &Passwords,
     visit: &mut Visitor,
 ) -> Result<(), ContainerError> {
     let gaps = unlisted(blob, &entries);
@@ -96,11 +100,14 @@ fn unpack_listed(
             start.saturating_add(entry.compressed_size()).saturating_add(LOCAL_HEADER_BYTES);
         let name = entry.name().unwrap_or(String::from_utf8_lossy(entry.name_raw())).into_owned();
         let origin = Origin { offset: Some(start), ..Origin::default() };
-        let visit = |content: Result<Content, _>| visit(Child::file(name, origin, content));
+        let is_encrypted = entry.encrypted();
+        let visit = |content: Result<Content, _>| {
+            visit(Child { is_encrypted, ..Child::file(name, origin, content) })
+        };
         let flow = match check_expansion(blob.len(), expanded.saturating_add(entry.size())) {
             Ok(()) => {
                 expanded += entry.size();
-                lend(blob, &mut cursor, entry, &options.passwords, visit)
+                lend(blob, &mut cursor, entry, passwords, visit)
             }
             Err(limit) => visit(Err(limit.into())),
         };
@@ -141,7 +148,7 @@ fn unlisted(blob: &Blob, entries: &[Entry]) -> Vec<Range<u64>> {
 }
 
 /// Whether the bytes end in a zip directory, whatever they start with.
-pub(super) fn has_directory(blob: &Blob) -> bool {
+pub fn has_directory(blob: &Blob) -> bool {
     directory(blob).is_ok_and(|entries| !entries.is_empty())
 }
 
@@ -150,7 +157,7 @@ fn lend<T>(
     blob: &Blob,
     cursor: &mut Cursor,
     entry: Entry,
-    passwords: &[String],
+    passwords: &Passwords,
     consume: impl FnOnce(Result<Content, ContainerError>) -> T,
 ) -> T {
     let method = entry.compression();
@@ -167,7 +174,7 @@ fn lend<T>(
                 let stored = blob.slice(start, file.compressed_size());
                 consume(stored.map(Content::Blob).map_err(|_| ContainerError::CutOff("zip")))
             }
-            _ => consume(Ok(Content::Stream(&mut bounded(Kind::Zip, file, 0, || blob.len())))),
+            _ => consume(Ok(Content::Stream(&mut bounded(Format::Zip, file, 0, || blob.len())))),
         },
         Err(error) => consume(Err(error.into())),
     }
@@ -177,22 +184,17 @@ fn lend<T>(
 fn unlock(
     blob: &Blob,
     entry: &OwnedZipFileEntry,
-    passwords: &[String],
+    passwords: &Passwords,
 ) -> Result<Blob, ContainerError> {
-    for password in passwords {
+    passwords.try_each(AES_ROUNDS, |password| {
         let mut reader = blob.reader();
         let options = ZipReadOptions::new().password(Some(password.as_bytes()));
         match entry.as_ref().with_reader(&mut reader, options) {
-            Ok(file) => {
-                if let Ok(content) = Blob::from_reader(file, SEEKABLE_SIZE) {
-                    return Ok(content);
-                }
-            }
-            Err(ZipError::InvalidPassword) => {}
-            Err(error) => return Err(error.into()),
+            Ok(file) => Blob::from_reader(file, SEEKABLE_SIZE).ok().map(Ok),
+            Err(ZipError::InvalidPassword) => None,
+            Err(error) => Some(Err(error.into())),
         }
-    }
-    Err(if passwords.is_empty() { ContainerError::Locked } else { ContainerError::WrongPassword })
+    })?
 }
 
 impl From<ZipError> for ContainerError {

@@ -11,7 +11,7 @@ use super::LOCAL_HEADER_BYTES;
 use crate::blob::Blob;
 use crate::container::compression::bounded;
 use crate::container::{Child, ContainerError, Content, Visitor};
-use crate::identify::Kind;
+use crate::identify::Format;
 use crate::limits::ARCHIVE_ENTRIES;
 use crate::little_endian::LittleEndian;
 use crate::record::Origin;
@@ -41,7 +41,7 @@ pub(super) fn unpack(blob: &Blob, from: u64, visit: &mut Visitor) -> ControlFlow
             }
             DEFLATED => {
                 let mut decoder = DeflateDecoder::new(BufReader::new(entry.rest.reader()));
-                let mut content = bounded(Kind::Zip, &mut decoder, expanded, || blob.len());
+                let mut content = bounded(Format::Zip, &mut decoder, expanded, || blob.len());
                 visit(Ok(Content::Stream(&mut content)))?;
                 // Only the deflate stream knows its length when the sizes follow the data.
                 if io::copy(&mut content, &mut io::sink()).is_err() {

@@ -9,7 +9,7 @@ use crate::mail::folder::Folder;
 const COMMON_NAMES: [&str; 4] = ["bin", "bulk", "chat", "draft"];
 
 /// A file's place among mail folders.
-pub(super) struct Filing<'a> {
+pub(super) struct MailboxPath<'a> {
     /// The directory that stands for the whole mailbox.
     pub root: &'a Path,
     /// The mail folder, where the layout is a mail program's. A file that has none and is a mailbox
@@ -17,19 +17,19 @@ pub(super) struct Filing<'a> {
     pub folder: Option<String>,
 }
 
-impl<'a> Filing<'a> {
+impl<'a> MailboxPath<'a> {
     /// `has_index` says that Thunderbird keeps a `.msf` index for the file.
     pub fn of(file: &'a Path, has_index: bool) -> Self {
-        let mut filing = Self::of_directory(parent(file));
+        let mut mailbox = Self::of_directory(parent(file));
         let name = name(file);
         let stem = name.split('.').next().unwrap_or_default();
         if has_index || folder_suffix(parent(file)) == Some("sbd") {
-            let parents = filing.folder.map(|parents| parents + "/");
-            filing.folder = Some(parents.unwrap_or_default() + name);
-        } else if filing.folder.is_none() && is_standard(stem) {
-            filing.folder = Some(stem.to_owned());
+            let parents = mailbox.folder.map(|parents| parents + "/");
+            mailbox.folder = Some(parents.unwrap_or_default() + name);
+        } else if mailbox.folder.is_none() && is_standard(stem) {
+            mailbox.folder = Some(stem.to_owned());
         }
-        filing
+        mailbox
     }
 
     pub fn of_directory(directory: &'a Path) -> Self {

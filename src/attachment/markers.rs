@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::FileKind;
+use super::Analysis;
+use crate::identify::FileKind;
 
 /// Each trait, with the strings that show it.
 type Table = &'static [(&'static str, &'static [&'static str])];
@@ -80,7 +81,7 @@ impl Markers {
 }
 
 /// Adds the traits that `content` shows for a file of this kind.
-pub(super) fn find(kind: FileKind, content: &[u8], traits: &mut Vec<&'static str>) {
+pub(super) fn find(kind: FileKind, content: &[u8], analysis: &mut Analysis) {
     static IN_PAGE: LazyLock<Markers> = LazyLock::new(|| Markers::new(PAGE, true));
     static IN_PDF: LazyLock<Markers> = LazyLock::new(|| Markers::new(PDF, false));
     static IN_OFFICE: LazyLock<Markers> = LazyLock::new(|| Markers::new(OFFICE, false));
@@ -94,9 +95,6 @@ pub(super) fn find(kind: FileKind, content: &[u8], traits: &mut Vec<&'static str
         _ => return,
     };
     for found in markers.searcher.iter().flat_map(|searcher| searcher.find_iter(content)) {
-        let name = markers.traits[found.pattern()];
-        if !traits.contains(&name) {
-            traits.push(name);
-        }
+        analysis.add_trait(markers.traits[found.pattern()]);
     }
 }

@@ -3,7 +3,6 @@
 //! Each container limits its own expansion, but archives inside archives multiply theirs.
 
 use std::cell::Cell;
-use std::io::{self, Read};
 
 use crate::limits::{EXPANSION_RATIO, LimitExceeded};
 
@@ -13,14 +12,14 @@ const ITEM_BYTES: u64 = 4096;
 /// What is judged of a file, beyond the ratio, before it is [read ahead](super::bombs).
 const USUAL_BYTES: u64 = 8 << 20;
 
-pub(super) struct Budget {
+pub(super) struct Expansion {
     most: u64,
     spent: Cell<u64>,
     /// The part of it that was passed on as items. Bytes that are skipped take next to no time.
     found: Cell<u64>,
 }
 
-impl Budget {
+impl Expansion {
     pub fn new(stored: u64, allowance: u64) -> Self {
         // Twice, because a mailbox's bytes count as they leave a stream and again as messages.
         Self {
@@ -59,18 +58,4 @@ impl Budget {
 
 fn expanded(stored: u64, allowance: u64) -> u64 {
     stored.saturating_mul(EXPANSION_RATIO.most).saturating_add(allowance)
-}
-
-/// Tells `meter` of every read, and fails when it does.
-pub(super) struct Metered<R, M> {
-    pub reader: R,
-    pub meter: M,
-}
-
-impl<R: Read, M: FnMut(u64) -> io::Result<()>> Read for Metered<R, M> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
-        (self.meter)(count as u64)?;
-        Ok(count)
-    }
 }

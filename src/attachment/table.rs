@@ -1,0 +1,34 @@
+//! Which analyser reads which format.
+
+use super::analysis::{Analysis, Contents, Failure, Input};
+use crate::container::guarded;
+use crate::identify::Format;
+
+type Analyser = fn(&Input, &mut Analysis) -> Result<(), Failure>;
+
+fn analyser(format: Format) -> Option<Analyser> {
+    Some(match format {
+        Format::Pdf => super::pdf::analyse,
+
+        Format::Html | Format::Mhtml | Format::Svg => super::page::analyse,
+        Format::Ooxml | Format::OpenDocument => super::office::analyse_package,
+        Format::Compound | Format::Rtf => super::office::analyse,
+        Format::Lnk | Format::Url => super::shortcut::analyse,
+        _ => return None,
+    })
+}
+
+pub(crate) fn has_analyser(format: Format) -> bool {
+    analyser(format).is_some()
+}
+
+/// Reads one file. If its analyser fails or panics, what it had found is kept.
+pub(crate) fn analyse(file: &Input) -> Contents {
+    let mut found = Analysis::default();
+    if let Some(analyse) = analyser(file.format)
+        && let Err(why) = guarded(|| analyse(file, &mut found)).unwrap_or_else(|it| Err(it.into()))
+    {
+        found.leave_unread("", why);
+    }
+    found.finish()
+}

@@ -1,0 +1,125 @@
+//! Settles the format of content whose first bytes are known, and does what that format needs.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use super::{Scope, Unpacker};
+use crate::apk::{self, ZipRole};
+use crate::blob::Blob;
+use crate::container::{self, ContainerError, Content, Reader, guarded};
+use crate::identify::{self, Format};
+use crate::limits::{APP_SIZE, MESSAGE_SIZE, SEEKABLE_SIZE};
+use crate::scan::found::{Candidate, Cause, Payload, Sink};
+
+const NOT_JUDGED: &str = "not an app, a message, a mailbox or an archive";
+const AAB: Format = Format::Unsupported("aab");
+
+impl Unpacker<'_> {
+    /// `shown` is the format that the first bytes show.
+    pub(super) fn open(
+        &self,
+        candidate: Candidate,
+        shown: Format,
+        content: Content,
+        sink: &mut Sink,
+    ) -> ControlFlow<()> {
+        let format = candidate.format_of(&content, shown);
+        if matches!(self.scope, Scope::SingleMessages)
+            && !format.is_message()
+            && !matches!(container::reader(format), Some(Reader::Compressed(_)))
+        {
+            return Continue(());
+        }
+        let (limit, reported) = match format {
+            Format::Msg => (MESSAGE_SIZE, Format::Message),
+            Format::Zip | Format::Dex => (SEEKABLE_SIZE, format),
+            Format::Other if candidate.claimed_format() == Some(Format::Zip) => {
+                (SEEKABLE_SIZE, format)
+            }
+            _ => return self.dispatch(candidate, format, content, sink),
+        };
+        let blob = content.collect(limit).map_err(ContainerError::from);
+        match blob.and_then(|blob| Ok((settle(&candidate, format, &blob)?, blob))) {
+            // Anyone can dress an archive as a document, so what its entries hold decides.
+            Ok((Format::Ooxml | Format::OpenDocument | Format::Jar, blob)) => {
+                match guarded(|| container::holds_only_parts(&blob)) {
+                    Ok(true) => sink(candidate.unjudged(NOT_JUDGED)),
+                    _ => self.dispatch(candidate, Format::Zip, Content::Blob(blob), sink),
+                }
+            }
+            Ok((format, blob)) => self.dispatch(candidate, format, Content::Blob(blob), sink),
+            Err(error) => sink(candidate.unreadable(reported, error)),
+        }
+    }
+
+    /// Passes on an app or a message, and opens a container.
+    pub(super) fn dispatch(
+        &self,
+        candidate: Candidate,
+        format: Format,
+        content: Content,
+        sink: &mut Sink,
+    ) -> ControlFlow<()> {
+        match (format, container::reader(format)) {
+            (Format::Apk | Format::ApkBundle | Format::Dex, _) => match content.collect(APP_SIZE) {
+                Ok(blob) => sink(candidate.found(match format {
+                    Format::Apk => Payload::App { base: blob, splits: Vec::new() },
+                    Format::ApkBundle => Payload::Bundle(blob),
+                    _ => Payload::Dex(blob),
+                })),
+                Err(error) => sink(candidate.unreadable(Format::Apk, error)),
+            },
+            _ if format.is_message() => match content.collect(MESSAGE_SIZE) {
+                Ok(stored) => {
+                    let source = candidate.source.filter(|_| format == Format::Emlx);
+                    let file = source.map(|source| source.path.clone());
+                    sink(candidate.found(Payload::Message { format, stored, file }))
+                }
+                Err(error) => sink(candidate.unreadable(Format::Message, error)),
+            },
+            (_, Some(Reader::Compressed(decoder))) => {
+                let name = identify::decompressed_name(candidate.name);
+                let stream = self.stream(&candidate, content);
+                let mut inner = container::decompress(format, decoder, stream);
+                let mut candidate = Candidate { name: &name, ..candidate };
+                candidate.place.depth += 1;
+                self.enter(candidate, Content::Stream(&mut inner), sink)
+            }
+            (_, Some(Reader::Sequential(_))) => {
+                let mut stream = self.stream(&candidate, content);
+                self.unpack(candidate, format, Content::Stream(&mut stream), sink)
+            }
+            (_, Some(Reader::Seeking(_))) => self.unpack(candidate, format, content, sink),
+            (AAB, None) => {
+                let why = "an Android App Bundle is not supported; scan the APKs built from it";
+                sink(candidate.unreadable(format, Cause::stated(why)))
+            }
+            (Format::Other | Format::Compound, None) => sink(candidate.unjudged(NOT_JUDGED)),
+            (_, None) => {
+                let unsupported = format!("the {} format", format.name());
+                sink(candidate.unreadable(format, ContainerError::Unsupported(unsupported)))
+            }
+        }
+    }
+}
+
+/// Tells apart the formats that share a signature, by more than their first bytes.
+pub(super) fn settle(
+    candidate: &Candidate,
+    format: Format,
+    blob: &Blob,
+) -> Result<Format, ContainerError> {
+    // A zip is read from its end, so it may follow a DEX file or anything else.
+    let may_be_zip = matches!(format, Format::Zip | Format::Dex)
+        || (format == Format::Other && candidate.claimed_format() == Some(Format::Zip));
+    guarded(|| match format {
+        Format::Msg if container::is_compound_document(blob) => Format::Compound,
+        _ if !may_be_zip => format,
+        _ => match apk::zip_role(blob) {
+            ZipRole::App => Format::Apk,
+            ZipRole::Bundle => Format::ApkBundle,
+            ZipRole::AndroidAppBundle => AAB,
+            ZipRole::Other if format == Format::Zip => container::zip_format(blob),
+            ZipRole::Other => format,
+        },
+    })
+}
