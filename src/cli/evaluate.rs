@@ -17,7 +17,6 @@ use super::json_line;
 use super::labelled::{Input, Loaded};
 use super::pipeline::PipelineArgs;
 use super::progress::show_fitting;
-use super::protect::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,8 +66,9 @@ fn threshold(text: &str) -> Result<Threshold, &'static str> {
 }
 
 pub fn run(Args { input }: Args) -> anyhow::Result<ExitCode> {
-    if let Some(output) = &input.options().output {
-        check_output(output, input.paths())?;
+    match &input.options().output {
+        Some(output) => input.guard().check(output)?,
+        None => input.guard().check_standard_output()?,
     }
     let is_grouped = matches!(&input, Input::Table { layout, .. } if layout.group.is_some());
     let Loaded { corpus, usual, options } = input.load()?;

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use crate::record::Summary;
 use crate::report::{self, Format};
 
+use super::guard::Guard;
 use super::options::{JudgeArgs, ReadArgs, at_address};
 use super::output::screen_options;
 
@@ -29,6 +30,8 @@ Examples:
   cribble explain 'inbox.mbox!12!invoice.zip!app.apk'   an app attached to it";
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let file = crate::scan::file_of(&args.address).ok();
+    args.judge.add_to(Guard::default().reading(file)).check_standard_output()?;
     let scanner = args.judge.scanner(args.read.options())?;
     let (address, records) = at_address(&args.address, |address| {
         Ok((address.to_owned(), scanner.scan_address(address)?))

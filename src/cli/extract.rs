@@ -8,8 +8,9 @@ use crate::output::AtomicFile;
 use crate::scan;
 use anyhow::{Context, bail};
 
+use super::guard::Guard;
 use super::options::{ReadArgs, at_address};
-use super::protect::protect_inputs;
+use super::signals;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,7 +32,11 @@ Examples:
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let options = args.read.options();
     let item = at_address(&args.address, |address| {
-        protect_inputs(&args.output, [scan::file_of(address)?])?;
+        let guard = Guard::default().reading([scan::file_of(address)?]);
+        match args.output.to_str() {
+            Some("-") => guard.check_standard_output()?,
+            _ => guard.check_not_input(&args.output)?,
+        }
         Ok(scan::extract(address, &options)?)
     })?;
     let mut content = item.reader();
@@ -42,6 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         io::copy(&mut content, &mut io::stdout().lock()).context("standard output")?;
     } else {
         let mut write = || {
+            signals::watch()?;
             let mut file = AtomicFile::create(&args.output)?;
             io::copy(&mut content, &mut file)?;
             file.commit()

@@ -33,6 +33,8 @@ struct Line<'a, F> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let inputs = args.input.inputs()?;
+    args.input.guard(&inputs).check_standard_output()?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut written = Ok(());
     let mut complete = true;
@@ -45,12 +47,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (json, item.unread.is_empty())
     };
     // `written` tells why it ended early.
-    let _ =
-        scan::read_items(&args.input.inputs()?, &args.read.options(), describe, |(json, whole)| {
-            complete &= whole;
-            written = json.and_then(|json| out.write_all(&json));
-            if written.is_ok() { Continue(()) } else { Break(()) }
-        });
+    let _ = scan::read_items(&inputs, &args.read.options(), describe, |(json, whole)| {
+        complete &= whole;
+        written = json.and_then(|json| out.write_all(&json));
+        if written.is_ok() { Continue(()) } else { Break(()) }
+    });
     written.and_then(|()| out.flush()).context("standard output")?;
     Ok(if complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
 }

@@ -2,7 +2,7 @@
 
 mod layout;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::learn::Pipeline;
 use crate::scan;
@@ -11,6 +11,7 @@ use crate::training::table::{self, Layout};
 use crate::training::{Corpus, TrainingError, apps};
 
 use self::layout::LayoutArgs;
+use super::guard::Guard;
 use super::options::ReadArgs;
 use super::{progress, warn};
 
@@ -106,19 +107,14 @@ impl<Options: clap::Args> Input<Options> {
         options
     }
 
-    pub fn paths(&self) -> Vec<&Path> {
+    pub fn guard(&self) -> Guard {
+        let guard = Guard::default();
         match self {
-            Self::Apk { classes, .. } => {
-                classes.benign.iter().chain(&classes.malicious).map(AsRef::as_ref).collect()
+            Self::Apk { classes, .. } => guard.reading(&classes.benign).reading(&classes.malicious),
+            Self::Mail { mail: Mail { mailbox, benign, malicious, base, .. }, .. } => {
+                guard.reading(mailbox).reading(benign).reading(malicious).reading(base)
             }
-            Self::Mail { mail, .. } => mail
-                .mailbox
-                .iter()
-                .chain(&mail.benign)
-                .chain(&mail.malicious)
-                .map(AsRef::as_ref)
-                .collect(),
-            Self::Table { files, .. } => files.iter().map(AsRef::as_ref).collect(),
+            Self::Table { files, .. } => guard.reading(files),
         }
     }
 

@@ -1,9 +1,12 @@
 //! The commands. Each only wires the library to arguments and output.
 
 mod completions;
+mod coverage;
+mod destination;
 mod evaluate;
 mod explain;
 mod extract;
+mod guard;
 mod inspect;
 mod labelled;
 mod man;
@@ -13,14 +16,16 @@ mod output;
 mod path_lists;
 mod pipeline;
 mod progress;
-mod protect;
 mod report;
+mod report_folder;
 mod rules;
 mod scan;
+mod signals;
 mod train;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::report::text::printable;
@@ -101,6 +106,11 @@ pub fn main() -> ExitCode {
 /// The reader has seen enough, as `head` does. That is no fault.
 fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// Whether a path to scan leads nowhere, as after a typing error.
+fn is_missing(path: &Path) -> bool {
+    path != Path::new("-") && !path.exists()
 }
 
 /// One line of JSON that is safe to show in a terminal.

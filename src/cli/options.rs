@@ -1,7 +1,7 @@
 //! The options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::container;
 use crate::report::text::from_printable;
@@ -9,6 +9,7 @@ use crate::rules::RuleFile;
 use crate::scan::{Inputs, Options, Scanner, Settings};
 use anyhow::Context;
 
+use super::guard::Guard;
 use super::{path_lists, warn};
 
 /// What to read.
@@ -23,8 +24,9 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
-    pub fn list(&self) -> Option<&Path> {
-        self.files_from.as_deref()
+    /// A guard for these paths, given the `inputs` that they stand for.
+    pub fn guard(&self, inputs: &Inputs) -> Guard {
+        Guard::default().reading(&inputs.named).reading(&inputs.listed).reading(&self.files_from)
     }
 
     pub fn inputs(&self) -> anyhow::Result<Inputs> {
@@ -74,11 +76,9 @@ pub struct JudgeArgs {
 }
 
 impl JudgeArgs {
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        [&self.models, &self.rules, &self.indicators, &self.allow]
-            .into_iter()
-            .flatten()
-            .map(PathBuf::as_path)
+    pub fn add_to(&self, guard: Guard) -> Guard {
+        let files = [&self.models, &self.indicators, &self.allow].into_iter().flatten();
+        guard.reading(files).reading_through_links(&self.rules)
     }
 
     pub fn scanner(self, options: Options) -> anyhow::Result<Scanner> {

@@ -1,19 +1,19 @@
-//! Where a report goes, and the exit status that it leads to.
+//! The options that say where a report goes, and the exit status that it leads to.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::{fs, io};
 
-use crate::output::AtomicFile;
-use crate::record::{Record, Summary, Verdict};
-use crate::report::{self, Format, Renderer, ReportFolder};
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::protect::evidence_kind;
-use super::{FOUND, TROUBLE, warn};
-
-const BUFFER_BYTES: usize = 64 << 10;
+use super::coverage::Outcome;
+use super::destination::{Destination, Place};
+use super::guard::Guard;
+use super::{FOUND, TROUBLE, signals};
+use crate::record::{Summary, Verdict};
+use crate::report::{self, Format};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -64,101 +64,52 @@ fn failing_verdict(name: &str) -> Result<Option<Verdict>, String> {
 }
 
 impl OutputArgs {
-    pub fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|&path| path != Path::new("-"))
-    }
-
-    /// Whether the report appears on the screen as it is written.
-    pub fn is_on_screen(&self) -> bool {
-        self.file().is_none() && self.output_dir.is_none() && io::stdout().is_terminal()
-    }
-
-    /// Lends `fill` the report, and finishes it with the summary that `fill` returns.
-    pub fn write(
-        &self,
-        fill: impl FnOnce(&mut Report) -> anyhow::Result<Summary>,
-    ) -> anyhow::Result<Summary> {
-        let target = self.file().or(self.output_dir.as_deref());
-        let name =
-            target.map_or_else(|| "standard output".to_owned(), |path| path.display().to_string());
-        let (renderer, file) = self.open().with_context(|| name.clone())?;
-        let mut report = Report { renderer, file, name };
-        let summary = fill(&mut report)?;
-        report.finish(&summary).map(|()| summary)
-    }
-
-    fn open(&self) -> anyhow::Result<(Box<dyn Renderer>, Option<AtomicFile>)> {
-        let format = self.format()?;
-        let plain = report::Options { all: self.all, ..report::Options::default() };
-        if let Some(folder) = &self.output_dir {
-            return Ok((Box::new(ReportFolder::create(folder, format, plain)?), None));
-        }
-        if let Some(kind) = self.file().and_then(evidence_kind) {
-            bail!("this {} file would be lost; choose another output file", kind.name());
-        }
-        let file = self.file().map(AtomicFile::create).transpose()?;
-        let (out, options): (Box<dyn Write>, _) = match &file {
-            Some(file) => (Box::new(file.handle()?), plain),
-            None => (
-                Box::new(io::stdout().lock()),
-                report::Options { all: self.all, ..screen_options() },
-            ),
+    /// Fails now, before any long work, if the report may not or cannot be written.
+    pub fn destination(&self, guard: Guard) -> anyhow::Result<Destination> {
+        let file = self.output.as_deref().filter(|&path| path != Path::new("-"));
+        let mut options = report::Options::default();
+        let place = match (file, &self.output_dir) {
+            (Some(file), _) => guard.check(file).map(|()| Place::File(file.to_owned()))?,
+            (None, Some(folder)) => {
+                signals::watch()?;
+                fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+                Place::Folder(folder.clone())
+            }
+            (None, None) => {
+                options = screen_options();
+                guard.check_standard_output().map(|()| Place::StandardOutput)?
+            }
         };
-        let capacity = if self.is_on_screen() { 0 } else { BUFFER_BYTES };
-        let out = Box::new(BufWriter::with_capacity(capacity, out));
-        Ok((report::renderer(format, out, options)?, file))
+        options.all = self.all;
+        Ok(Destination { format: self.format(&place)?, place, options, guard: Arc::new(guard) })
     }
 
-    fn format(&self) -> anyhow::Result<Format> {
-        match (self.format, self.file()) {
+    fn format(&self, place: &Place) -> anyhow::Result<Format> {
+        match (self.format, place) {
             (Some(format), _) => Ok(format),
-            (None, Some(file)) if file.extension().is_some() => Format::from_extension(file)
-                .context("no format has this extension; use .html, .csv, .jsonl, .sarif or .txt, or give --format"),
-            _ if self.output_dir.is_some() => Ok(Format::Html),
-            _ => Ok(Format::Table),
+            (None, Place::File(file)) if file.extension().is_some() => {
+                let advice = "use .html, .csv, .jsonl, .sarif or .txt, or give --format";
+                Format::from_extension(file).with_context(|| {
+                    format!("{}: no report format has this extension; {advice}", file.display())
+                })
+            }
+            (None, Place::Folder(_)) => Ok(Format::Html),
+            (None, _) => Ok(Format::Table),
         }
     }
 
-    pub fn status(&self, summary: &Summary) -> ExitCode {
+    pub fn status(&self, summary: &Summary, outcome: Outcome) -> ExitCode {
         let failing: Vec<_> = self.fail_on.iter().flatten().collect();
-        let only_wants_report = failing.is_empty() && summary.judged > 0;
-        if failing
-            .iter()
-            .any(|verdict| summary.verdicts.get(verdict).is_some_and(|&count| count > 0))
-        {
+        let occurs = |verdict| summary.verdicts.get(verdict).is_some_and(|&count| count > 0);
+        let falls_short =
+            if failing.is_empty() { summary.judged == 0 } else { summary.incomplete > 0 };
+        if failing.into_iter().any(occurs) {
             ExitCode::from(FOUND)
-        } else if summary.interrupted || (summary.incomplete > 0 && !only_wants_report) {
+        } else if falls_short || summary.interrupted || outcome == Outcome::EarlierKept {
             ExitCode::from(TROUBLE)
         } else {
             ExitCode::SUCCESS
         }
-    }
-}
-
-/// A report being written. Its errors say where it goes.
-pub struct Report {
-    renderer: Box<dyn Renderer>,
-    file: Option<AtomicFile>,
-    name: String,
-}
-
-impl Report {
-    pub fn item(&mut self, record: &Record) -> anyhow::Result<()> {
-        self.renderer.item(record).with_context(|| self.name.clone())
-    }
-
-    /// A report that was cut short must not replace a complete one.
-    pub fn cut_short(&mut self) {
-        if let Some(path) = self.file.as_mut().and_then(AtomicFile::spare_existing) {
-            warn(format_args!("{} is kept; the partial report is {}", self.name, path.display()));
-        }
-    }
-
-    fn finish(self, summary: &Summary) -> anyhow::Result<()> {
-        let Self { mut renderer, file, name } = self;
-        let finished = renderer.finish(summary);
-        drop(renderer);
-        finished.and_then(|()| file.map_or(Ok(()), AtomicFile::commit)).context(name)
     }
 }
 

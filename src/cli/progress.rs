@@ -1,7 +1,6 @@
-//! Progress bars, and a scan's answer to Ctrl-C.
+//! Progress bars.
 
 use std::io::{self, IsTerminal};
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -10,11 +9,9 @@ use crate::learn::Progress;
 use crate::scan::Monitor;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::INTERRUPTED;
-
 /// Also the delay before the bar first shows, so that a quick scan has none.
 const REFRESH: Duration = Duration::from_millis(150);
-const TEMPLATE: &str = "{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left";
+const TEMPLATE: &str = "{wide_bar} {percent:>3}%  {elapsed} elapsed, {eta} left";
 
 /// Runs `work` under a progress bar, if standard error is a terminal.
 pub fn show<T>(monitor: &Monitor, work: impl FnOnce(&ProgressBar) -> T) -> T {
@@ -37,16 +34,6 @@ pub fn show<T>(monitor: &Monitor, work: impl FnOnce(&ProgressBar) -> T) -> T {
     });
     bar.finish_and_clear();
     outcome
-}
-
-/// The first Ctrl-C ends the scan with valid output, and the second ends the program at once.
-pub fn stop_on_interrupt(monitor: Arc<Monitor>) -> Result<(), ctrlc::Error> {
-    ctrlc::set_handler(move || {
-        if monitor.is_stopped() {
-            std::process::exit(INTERRUPTED.into());
-        }
-        monitor.stop();
-    })
 }
 
 /// Runs `work` under a bar of its stages, if standard error is a terminal.

@@ -9,8 +9,10 @@ use crate::record::Summary;
 use crate::report::{Saved, SavedScan};
 use anyhow::Context;
 
-use super::output::{OutputArgs, Report};
-use super::protect::protect_inputs;
+use super::coverage::Coverage;
+use super::destination::Report;
+use super::guard::Guard;
+use super::output::OutputArgs;
 use super::warn;
 
 /// A file that is damaged throughout must not flood the terminal.
@@ -34,15 +36,16 @@ Examples:
   cribble report monday.jsonl tuesday.jsonl --format indicators";
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    if let Some(file) = args.output.file() {
-        protect_inputs(file, args.files.iter().map(PathBuf::as_path))?;
-    }
-    let summary = args.output.write(|report| {
-        let mut summary = Summary::default();
-        args.files.iter().try_for_each(|path| merge(path, report, &mut summary))?;
-        Ok(summary)
-    })?;
-    Ok(args.output.status(&summary))
+    let destination = args.output.destination(Guard::default().reading(&args.files))?;
+    let (mut report, mut summary) = (destination.report(), Summary::default());
+    args.files.iter().try_for_each(|path| merge(path, &mut report, &mut summary))?;
+    let coverage = match summary {
+        Summary { found: 0, .. } => Coverage::Nothing,
+        Summary { interrupted: true, .. } => Coverage::Partial,
+        _ => Coverage::Whole,
+    };
+    let outcome = report.finish(&summary, coverage)?;
+    Ok(args.output.status(&summary, outcome))
 }
 
 fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Result<()> {

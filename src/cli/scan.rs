@@ -4,13 +4,18 @@ use std::io::{self, Write};
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::scan::{self, Inputs, Options};
-
+use super::coverage::{Coverage, Outcome};
+use super::destination::Destination;
 use super::options::{InputArgs, JudgeArgs, ReadArgs};
 use super::output::OutputArgs;
-use super::protect::protect_inputs;
-use super::{INTERRUPTED, path_lists, progress, warn};
+use super::{INTERRUPTED, is_missing, path_lists, progress, signals, warn};
+use crate::record::Summary;
+use crate::scan::{self, Inputs, Monitor, Options};
+
+/// A list of paths from another machine must not flood the terminal.
+const MISSING_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -43,40 +48,80 @@ Examples:
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (inputs, options, output) = (args.input.inputs()?, args.read.options(), args.output);
+    let guard = args.judge.add_to(args.input.guard(&inputs));
     if args.list_units {
-        return list_units(&inputs, &options);
+        return guard.check_standard_output().and_then(|()| list_units(&inputs, &options));
     }
-    if let Some(file) = output.file() {
-        let scanned = inputs.named.iter().chain(&inputs.listed).map(PathBuf::as_path);
-        protect_inputs(file, scanned.chain(args.input.list()).chain(args.judge.files()))?;
-    }
+    let destination = output.destination(guard)?;
     let monitor = options.monitor.clone();
     let scanner = args.judge.scanner(options)?;
-    progress::stop_on_interrupt(monitor.clone())?;
+    let begin_report = stop_on_interrupt(monitor.clone(), destination.clone())?;
 
-    let on_screen = output.is_on_screen();
-    let summary = output.write(|report| {
-        let mut written = anyhow::Ok(());
-        let summary = progress::show(&monitor, |bar| {
-            scanner.scan(&inputs, |record| {
-                let mut write = || report.item(&record);
-                written =
-                    if on_screen && bar.length().is_some() { bar.suspend(write) } else { write() };
-                if written.is_ok() { Continue(()) } else { Break(()) }
-            })
-        });
-        written?;
-        if summary.interrupted {
-            report.cut_short();
-        }
-        Ok(summary)
-    })?;
+    let (mut report, on_screen) = (destination.report(), destination.is_on_screen());
+    let mut written = anyhow::Ok(());
+    let summary = progress::show(&monitor, |bar| {
+        scanner.scan(&inputs, |record| {
+            begin_report();
+            let mut write = || report.item(&record);
+            written =
+                if on_screen && bar.length().is_some() { bar.suspend(write) } else { write() };
+            if written.is_ok() { Continue(()) } else { Break(()) }
+        })
+    });
+    written?;
+    begin_report();
+    let outcome = report.finish(&summary, coverage(&inputs, &summary))?;
 
     if summary.interrupted {
-        warn(format_args!("interrupted after {} items; the rest was not read", summary.found));
+        warn_interrupted(&summary);
         return Ok(ExitCode::from(INTERRUPTED));
     }
-    Ok(output.status(&summary))
+    if outcome == Outcome::EarlierKept {
+        for path in missing(&inputs).take(MISSING_NAMED) {
+            warn(format_args!("{}: no such file or folder", path.display()));
+        }
+    }
+    Ok(output.status(&summary, outcome))
+}
+
+/// Lets Ctrl-C end the scan with a valid report. Returns what to call before writing to the report.
+///
+/// Until then the scan may be waiting for standard input, which nothing can wake it from, so the
+/// handler writes the empty report itself.
+fn stop_on_interrupt(monitor: Arc<Monitor>, destination: Destination) -> io::Result<impl Fn()> {
+    let has_begun = Arc::new(Mutex::new(false));
+    let seen_by_handler = has_begun.clone();
+    signals::on_first_interrupt(move || {
+        monitor.stop();
+        let has_begun = seen_by_handler.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*has_begun {
+            let summary = Summary { interrupted: true, ..Summary::default() };
+            if let Err(error) = destination.report().finish(&summary, Coverage::Partial) {
+                warn(format_args!("{error:#}"));
+            }
+            warn_interrupted(&summary);
+            signals::exit_interrupted();
+        }
+    })?;
+    Ok(move || *has_begun.lock().unwrap_or_else(PoisonError::into_inner) = true)
+}
+
+fn warn_interrupted(summary: &Summary) {
+    warn(format_args!("interrupted after {} items; the rest was not scanned", summary.found));
+}
+
+fn missing(inputs: &Inputs) -> impl Iterator<Item = &PathBuf> {
+    inputs.named.iter().chain(&inputs.listed).filter(|path| is_missing(path))
+}
+
+fn coverage(inputs: &Inputs, summary: &Summary) -> Coverage {
+    let missing = if summary.unread > 0 { missing(inputs).count() as u64 } else { 0 };
+    match missing {
+        _ if summary.interrupted => Coverage::Partial,
+        _ if summary.found == missing => Coverage::Nothing,
+        0 => Coverage::Whole,
+        _ => Coverage::Partial,
+    }
 }
 
 fn list_units(inputs: &Inputs, options: &Options) -> anyhow::Result<ExitCode> {

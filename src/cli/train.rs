@@ -1,7 +1,7 @@
 //! `cribble train`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::model::{Kind, ModelFault};
@@ -9,10 +9,10 @@ use crate::output::AtomicFile;
 use crate::training::recipe;
 use anyhow::Context;
 
+use super::guard::Guard;
 use super::labelled::{Input, Loaded};
 use super::pipeline::PipelineArgs;
 use super::progress::show_fitting;
-use super::protect::check_output;
 use super::warn;
 
 const EXAMPLES: &str = "\
@@ -58,7 +58,7 @@ struct Options {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (model, output) = match (args.input, args.recipe.zip(args.data)) {
         (Some(input), _) => {
-            check_output(&input.options().output, input.paths())?;
+            input.guard().check(&input.options().output)?;
             let Loaded { corpus, usual, options } = input.load()?;
             let pipeline = options.pipeline.pipeline(usual);
             let mut model = show_fitting(|progress| {
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         (None, Some((recipe, data))) => {
             let output = args.output.unwrap_or_else(|| recipe.with_extension("model"));
-            check_output(&output, vec![&recipe])?;
+            recipe_guard(&recipe, &data).check(&output)?;
             (
                 show_fitting(|progress| recipe::build(&recipe, &data, &args.without, progress))?,
                 output,
@@ -86,4 +86,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     write!(io::stdout(), "{}", model.card)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A recipe of any kind names its files from the data folder or from its own, so whatever text in
+/// it could be a path is guarded as one. A recipe that cannot be read is reported when it is built.
+fn recipe_guard(recipe: &Path, data: &Path) -> Guard {
+    let text = std::fs::read_to_string(recipe).unwrap_or_default();
+    let mut values = vec![toml::Value::Table(text.parse().unwrap_or_default())];
+    let mut paths = vec![recipe.to_owned(), data.to_owned()];
+    while let Some(value) = values.pop() {
+        match value {
+            toml::Value::String(name) if !name.is_empty() => {
+                paths.extend([data.join(&name), recipe.with_file_name("").join(name)]);
+            }
+            toml::Value::Array(array) => values.extend(array),
+            toml::Value::Table(table) => values.extend(table.into_iter().map(|(_, value)| value)),
+            _ => {}
+        }
+    }
+    Guard::default().reading(paths)
 }

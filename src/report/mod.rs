@@ -7,7 +7,6 @@ mod card;
 mod csv;
 mod explain;
 mod facts;
-mod folder;
 mod hosts;
 mod html;
 mod indicators;
@@ -24,7 +23,6 @@ use std::path::Path;
 
 use crate::record::{Record, Summary};
 pub use explain::explain;
-pub use folder::ReportFolder;
 pub use jsonl::json_line;
 pub use saved::{Gap, Saved, SavedError, SavedScan};
 
@@ -67,7 +65,7 @@ impl Format {
     }
 
     /// The usual extension of a file in this format.
-    fn extension(self) -> &'static str {
+    pub fn extension(self) -> &'static str {
         match self {
             Self::Table => "txt",
             Self::Jsonl => "jsonl",
