@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::ApkFacts;
 use super::code::{Ownership, Usage};
 use super::manifest::{Component, ComponentRole};
+use super::{ApkFacts, packers};
 
 /// The roles that no bundled library fills.
 const OWN_ROLES: [ComponentRole; 5] = [
@@ -70,6 +70,11 @@ impl ApkFacts {
                 false => self.code.working(declared),
             }
         })
+    }
+
+    /// The roles that are declared for a class that is in no DEX file, each with one such class.
+    pub(crate) fn absent_roles(&self) -> Vec<(ComponentRole, &str)> {
+        packers::absent_roles(&self.manifest, &self.code)
     }
 
     /// The names of all files in the base and its splits.

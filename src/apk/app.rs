@@ -6,19 +6,21 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use super::abilities::abilities;
+use super::allowance::Allowance;
 use super::analysis::Analysis;
 use super::anomaly::{Anomalies, Seen};
-use super::archive::{Allowance, Archive};
+use super::archive::Archive;
+use super::bundle::Variant;
 use super::carried::{Payload, Search};
 use super::code::{Code, Dex};
 use super::manifest::{ComponentKind, Manifest, SdkLevel};
 use super::part::Part;
 use super::role::{ZipRole, is_installable, role};
-use super::signing::Signer;
+use super::signing::{Signer, Verification};
 use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY, audit, packers};
 use crate::blob::Blob;
 use crate::limits;
-use crate::record::{ApkSummary, Unread};
+use crate::record::{ApkSummary, SignatureStatus, Unread};
 
 /// Everything that is known about one app. Costly facts are worked out when first asked for.
 #[derive(Debug, Default)]
@@ -29,6 +31,10 @@ pub struct ApkFacts {
     pub unread: Vec<Unread>,
     /// The APK and DEX files that the app carries as data, by their paths in it.
     pub embedded: Vec<(String, Blob)>,
+    /// The other bases of a bundle, each of which some device installs instead.
+    pub variants: Vec<Variant>,
+    /// The SHA-256 digest of the file, where verifying its signature has read all of it.
+    pub sha256: Option<String>,
     /// The bytes that reading the app unpacks, for a caller that bounds the work on nested apps.
     pub unpacked_bytes: u64,
     /// The base first.
@@ -42,8 +48,10 @@ pub struct ApkFacts {
     pub(crate) abilities: BTreeSet<String>,
     pub(super) analysis: Analysis,
     manifest_elements: u64,
+    /// A DEX file or a split could not be loaded.
+    has_unread_code: bool,
     api_refs: OnceLock<Vec<String>>,
-    verified_signers: OnceLock<BTreeSet<String>>,
+    verification: Verification,
 }
 
 /// Reads an APK together with its named splits, if it has any.
@@ -55,19 +63,28 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
     if role(&base.archive) == ZipRole::AndroidAppBundle {
         return Err(ApkError::AndroidAppBundle);
     }
-    let mut facts = ApkFacts { signers: base.signatures.signers(), ..ApkFacts::default() };
+    let mut facts = ApkFacts {
+        signers: base.signatures.signers(),
+        sha256: base.sha256.clone(),
+        verification: base.verification.clone(),
+        ..ApkFacts::default()
+    };
     let mut allowance = Allowance::for_code();
     let mut search = Search::new();
     facts.add(base, &mut allowance, &mut search);
     for (name, blob) in splits {
         match Part::open(name, blob, splits.len()) {
             Ok(split) => facts.add(split, &mut allowance, &mut search),
-            Err(error) => facts.unread.push(Unread::new(name, error)),
+            Err(error) => {
+                facts.has_unread_code = true;
+                facts.unread.push(Unread::new(name, error));
+            }
         }
     }
     facts.manifest.sort();
     facts.note_hidden_code();
     facts.abilities = abilities(&facts.manifest, &facts.parts, &mut facts.unread);
+    facts.unread.extend(facts.parts.iter().filter_map(Part::damaged_resources));
     // An older Android may install other bytes than those that were read here.
     facts.anomalies.refusals.visit(&mut |kind, detail| {
         let why = format!(
@@ -76,6 +93,11 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
         );
         facts.unread.push(Unread::new("archive", why));
     });
+    facts.unread.extend(facts.parts.iter().flat_map(Part::unlisted));
+    facts.unread.extend(facts.verification.unread());
+    if !facts.anomalies.refusals.is_empty() && facts.signature() == SignatureStatus::Verified {
+        facts.verification = SignatureStatus::Unchecked.into();
+    }
     facts.unpacked_bytes += allowance.unpacked() + search.unpacked();
     facts.unread.extend(search.unread);
     for (name, payload, blob) in search.found {
@@ -100,12 +122,15 @@ impl ApkFacts {
         audit::archive(&part.archive, &mut self.anomalies);
         let (manifest, unread) = part.manifest(&mut self.manifest_elements, &mut self.anomalies);
         if self.parts.is_empty() {
-            self.manifest = manifest
+            self.manifest = manifest;
         } else {
-            self.manifest.absorb(manifest)
+            self.manifest.absorb(manifest);
+            self.verification = std::mem::take(&mut self.verification).and(&part.verification);
         }
+        self.unpacked_bytes += part.verified_bytes;
         self.unread.extend(unread.into_iter().chain(part.oversized()));
-        self.unread.extend(part.load_code(&mut self.code, allowance, &mut self.anomalies));
+        self.has_unread_code |=
+            !part.load_code(&mut self.code, allowance, &mut self.anomalies, &mut self.unread);
         search.run(&part.archive, &part.path(""), part.dex_entries());
         for (name, limit) in
             [(MANIFEST_ENTRY, limits::XML_SIZE), (RESOURCES_ENTRY, limits::RESOURCES_SIZE)]
@@ -119,8 +144,12 @@ impl ApkFacts {
     fn note_hidden_code(&mut self) {
         self.packer = packers::packer(&self.manifest, &self.parts);
         // Code that could not be read is already reported, and is not known to be absent.
-        if self.unread.is_empty() {
+        if !self.has_unread_code {
             self.absent_code = packers::absent_code(&self.manifest, &self.code);
+        }
+        for split in packers::missing_splits(&self.manifest, &self.code) {
+            let why = format!("only partly visible: the split {split} is missing");
+            self.unread.push(Unread::new("code", why));
         }
         let packed =
             self.packer.as_ref().map(|(name, trace)| format!("packed with {name} ({trace})"));
@@ -146,14 +175,13 @@ impl ApkFacts {
     }
 
     /// SHA-256 of each certificate whose key provably signed the base and every split.
-    /// The first call reads the whole app again.
     pub fn verified_signers(&self) -> Vec<String> {
-        let verify = || {
-            let each = self.parts.iter().map(|part| part.signatures.verify(&part.archive));
-            let installs = self.anomalies.refusals.is_empty();
-            installs.then(|| each.reduce(|all, part| &all & &part)).flatten().unwrap_or_default()
-        };
-        self.verified_signers.get_or_init(verify).iter().cloned().collect()
+        self.verification.signers.iter().cloned().collect()
+    }
+
+    /// Whether the signature holds, in the base and every split.
+    pub fn signature(&self) -> SignatureStatus {
+        self.verification.status
     }
 
     /// The facts by which an analyst knows the app.
@@ -165,11 +193,12 @@ impl ApkFacts {
             version_name: self.manifest.version_name.clone(),
             permissions: self.manifest.permissions.clone(),
             signers: self.signers.iter().map(|signer| signer.sha256.clone()).collect(),
+            signature: Some(self.signature()),
             splits: self.parts.iter().skip(1).map(|part| part.name.clone()).collect(),
         }
     }
 
-    /// What `cribble inspect` prints. This verifies the signatures.
+    /// What `cribble inspect` prints.
     pub fn inspect(&self) -> impl Serialize {
         let manifest = &self.manifest;
         let names = |kind| {
@@ -191,6 +220,7 @@ impl ApkFacts {
             actions: &manifest.actions,
             signers,
             verified_signers: self.verified_signers(),
+            signature: self.signature(),
             certificates: &self.signers,
             tampering: &self.anomalies.tampering,
             not_installable: &self.anomalies.refusals,
@@ -218,6 +248,7 @@ struct Inspection<'a> {
     actions: &'a [String],
     signers: Vec<String>,
     verified_signers: Vec<String>,
+    signature: SignatureStatus,
     certificates: &'a [Signer],
     tampering: &'a Seen,
     not_installable: &'a Seen,

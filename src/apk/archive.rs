@@ -11,11 +11,12 @@ use flate2::bufread::DeflateDecoder;
 use rawzip::{ErrorKind, ZipLocator};
 
 use super::ApkError;
+use super::allowance::Allowance;
 use crate::blob::Blob;
-use crate::limits::{self, Limit, LimitExceeded};
+use crate::limits::{self, Limit};
 use crate::little_endian::LittleEndian;
 
-pub(super) const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
+const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
 pub(super) const STORED: u16 = 0;
 pub(super) const DEFLATED: u16 = 8;
 const END_RECORD_BYTES: u64 = 22;
@@ -24,7 +25,6 @@ const LOCAL_HEADER_BYTES: u64 = 30;
 const RECORD_BUFFER_BYTES: usize = 3 << 16;
 /// The most that one byte of deflate data can stand for.
 const DEFLATE_RATIO: u64 = 1032;
-const FREE_EXPANSION_BYTES: u64 = 32 << 20;
 /// Once this much has been unpacked, further children go to unnamed temporary files.
 const RESIDENT_CHILD_BYTES: u64 = 32 << 20;
 /// Children up to this size stay in memory even so, since open files are few.
@@ -51,66 +51,16 @@ impl Entry {
         self.flags & 1 != 0
     }
 
+    /// Android never checks the CRC, but one that is wrong shows that bytes were lost or changed.
+    pub fn check_crc(&self, content: &Blob) -> Result<(), ApkError> {
+        let mut reader = flate2::CrcReader::new(content.reader());
+        std::io::copy(&mut BufReader::with_capacity(64 << 10, &mut reader), &mut std::io::sink())?;
+        if reader.crc().sum() == self.crc { Ok(()) } else { Err(ApkError::Checksum) }
+    }
+
     /// How many bytes of the archive Android takes for this entry.
     pub fn stored_size(&self) -> u64 {
         if self.method == DEFLATED { self.compressed_size } else { self.size }
-    }
-}
-
-/// How much more may be taken out of one archive.
-///
-/// Honest entries do not share bytes, so charging each read against the archive's own length keeps
-/// the work linear when hostile ones do.
-#[derive(Debug)]
-pub(super) struct Allowance {
-    /// The length of the archives that may be read.
-    admitted: u64,
-    stored: u64,
-    unpacked: u64,
-    /// Up to this much may be unpacked from however few bytes.
-    free: u64,
-    limit: Limit,
-}
-
-impl Allowance {
-    pub fn new(archive_bytes: u64, limit: Limit) -> Self {
-        Self { admitted: archive_bytes, stored: 0, unpacked: 0, free: FREE_EXPANSION_BYTES, limit }
-    }
-
-    /// Malware pads its code with zeros to be passed over, and they cost little to read.
-    pub fn for_code() -> Self {
-        Self { free: u64::MAX, ..Self::new(0, limits::APP_CODE_SIZE) }
-    }
-
-    /// Lets the entries of one more archive be read, under the same limit.
-    pub fn admit(&mut self, archive: &Archive) {
-        self.admitted += archive.blob.len();
-    }
-
-    /// What the entries read so far unpack to.
-    pub fn unpacked(&self) -> u64 {
-        self.unpacked
-    }
-
-    /// Whether this entry may be unpacked in memory.
-    pub fn check(&self, entry: &Entry) -> Result<(), LimitExceeded> {
-        let beyond_free = self.unpacked_with(entry)?.saturating_sub(self.free);
-        limits::ENTRY_EXPANSION.check(beyond_free / self.admitted.max(1))
-    }
-
-    fn unpacked_with(&self, entry: &Entry) -> Result<u64, LimitExceeded> {
-        let unpacked = self.unpacked.saturating_add(entry.size);
-        self.limit.check(unpacked).map(|()| unpacked)
-    }
-
-    fn charge(&mut self, entry: &Entry) -> Result<(), ApkError> {
-        let unpacked = self.unpacked_with(entry)?;
-        let stored = self.stored.saturating_add(entry.stored_size());
-        if stored > self.admitted {
-            return Err(ApkError::Overlap("ZIP entries"));
-        }
-        (self.stored, self.unpacked) = (stored, unpacked);
-        Ok(())
     }
 }
 
@@ -124,6 +74,8 @@ pub(super) struct Archive {
     pub end_record_offset: u64,
     /// Where the end record's comment stops.
     pub end_offset: u64,
+    /// Something stands between the last counted record and the end record.
+    pub has_uncounted_records: bool,
 }
 
 impl Archive {
@@ -141,11 +93,12 @@ impl Archive {
         })?;
 
         // Android reads as many records as the end record counts, whatever follows them.
-        limits::ARCHIVE_ENTRIES.check(zip.entries_hint())?;
+        let count = record_count(blob, zip.eocd_offset()).unwrap_or(zip.entries_hint());
+        limits::ARCHIVE_ENTRIES.check(count)?;
         limits::DIRECTORY_SIZE.check(zip.eocd_offset().saturating_sub(zip.directory_offset()))?;
         let mut records = zip.entries(&mut buffer);
         let mut entries = Vec::new();
-        for _ in 0..zip.entries_hint() {
+        for _ in 0..count {
             let next = records.next_entry().map_err(|why| ApkError::Directory(why.to_string()))?;
             let Some(record) = next else { break };
             entries.push(Entry {
@@ -158,6 +111,7 @@ impl Archive {
                 header_offset: record.local_header_offset(),
             });
         }
+        let has_uncounted_records = !matches!(records.next_entry(), Ok(None));
 
         // The last thing in a cut-off app can be the end record of an archive stored inside it.
         let is_inner = entries.iter().all(|entry| entry.header_offset > 0) && starts_as_zip(blob);
@@ -171,6 +125,7 @@ impl Archive {
             directory_offset: zip.directory_offset(),
             end_record_offset: zip.eocd_offset(),
             end_offset: zip.end_offset(),
+            has_uncounted_records,
         })
     }
 
@@ -187,6 +142,15 @@ impl Archive {
 
     pub fn directory_size(&self) -> u64 {
         self.end_record_offset.saturating_sub(self.directory_offset)
+    }
+
+    /// What precedes the first listed entry, if it starts as an entry too. The gaps that incremental
+    /// builds leave are empty or have no name.
+    pub fn unlisted_start(&self) -> Option<Blob> {
+        let first = self.entries.iter().map(|entry| entry.header_offset).min()?;
+        let start = self.blob.slice(0, first).ok()?;
+        let header = start.read(0, LOCAL_HEADER_BYTES).ok()?;
+        (header.starts_with(LOCAL_MAGIC) && header.u16_at(26)? > 0).then_some(start)
     }
 
     /// Whether a zip64 locator stands before the end record.
@@ -269,9 +233,9 @@ impl Archive {
             return self.stored(entry);
         }
         let content = self.stream(entry, allowance)?;
-        let is_crowded = allowance.unpacked > RESIDENT_CHILD_BYTES;
+        let is_crowded = allowance.unpacked() > RESIDENT_CHILD_BYTES;
         if is_crowded {
-            limits::CARRIED_EXPANSION.check(allowance.unpacked / allowance.stored.max(1))?;
+            limits::CARRIED_EXPANSION.check(allowance.expansion())?;
         }
         if !is_crowded || entry.size <= SMALL_CHILD_BYTES {
             return Ok(Blob::from_reader(content, limits::APP_SIZE)?);
@@ -305,6 +269,20 @@ impl Archive {
                 || self.stream(entry, allowance)?.read_exact(&mut head).is_ok());
         Ok(is_read.then_some(head))
     }
+}
+
+/// The count that libziparchive takes: the total and not that of "this disk", and from the zip64
+/// record only if a field of the end record is all ones.
+fn record_count(blob: &Blob, end_record_offset: u64) -> Option<u64> {
+    let end = blob.read(end_record_offset, END_RECORD_BYTES).ok()?;
+    let is_zip64 = [8, 10, 20].iter().any(|&field| end.u16_at(field) == Some(u16::MAX))
+        || [12, 16].iter().any(|&field| end.u32_at(field) == Some(u32::MAX));
+    if !is_zip64 {
+        return end.u16_at(10).map(u64::from);
+    }
+    let locator = blob.read(end_record_offset.checked_sub(20)?, 20).ok()?;
+    let record = blob.read(locator.u64_at(8)?, 40).ok()?;
+    record.u64_at(32).filter(|_| record.starts_with(b"PK\x06\x06"))
 }
 
 pub(super) fn starts_as_zip(blob: &Blob) -> bool {

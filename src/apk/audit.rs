@@ -2,8 +2,8 @@
 
 use super::anomaly::{Anomalies, Refusal, Tampering};
 use super::archive::{Archive, DEFLATED, Entry, STORED, starts_as_zip};
-use super::code::is_dex;
 use super::{FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY};
+use crate::identify::{self, Format};
 use crate::little_endian::LittleEndian;
 
 const DATA_DESCRIPTOR_FLAG: u16 = 1 << 3;
@@ -11,7 +11,7 @@ const DATA_DESCRIPTOR_FLAG: u16 = 1 << 3;
 /// Checks the archive as a whole, as libziparchive does when it opens one.
 pub(super) fn archive(archive: &Archive, anomalies: &mut Anomalies) {
     if !starts_as_zip(&archive.blob) {
-        if archive.blob.head(8).is_ok_and(|head| is_dex(&head)) {
+        if archive.blob.head(8).is_ok_and(|head| identify::by_content(&head) == Format::Dex) {
             anomalies.refused(Refusal::LeadingDex, || "a DEX file precedes the archive".into());
         } else {
             anomalies.refused(Refusal::LeadingBytes, || "bytes precede the first entry".into());

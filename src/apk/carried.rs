@@ -2,13 +2,17 @@
 
 use foldhash::HashSet;
 
-use super::archive::{Allowance, Archive, Entry, LOCAL_MAGIC};
-use super::code::is_dex;
+use super::allowance::Allowance;
+use super::archive::{Archive, Entry};
+use super::role::is_installable;
 use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::blob::Blob;
+use crate::identify::{self, Format};
 use crate::limits;
 use crate::record::Unread;
 
+/// The name of an app that stands in the same file before the one that the directory describes.
+const JOINED_APP: &str = "(leading data)";
 /// Nothing smaller holds a DEX header.
 const LEAST_BYTES: u64 = 0x70;
 /// Compiled resources are many, so the small ones are not opened unless they are raw files.
@@ -55,6 +59,10 @@ impl Search {
     ) {
         let known = known.map(std::ptr::from_ref).collect();
         self.archive(archive, prefix, &known, 0);
+        let is_app = |blob: &Blob| Archive::open(blob).is_ok_and(|zip| is_installable(&zip));
+        if let Some(joined) = archive.unlisted_start().filter(is_app) {
+            self.found.push((format!("{prefix}{JOINED_APP}"), Payload::Apk, joined));
+        }
     }
 
     fn archive(
@@ -87,12 +95,15 @@ impl Search {
         depth: usize,
     ) -> Result<(), ApkError> {
         let head = archive.peek::<8>(entry, &mut self.inflater, &mut self.allowance)?;
-        let Some(head) = head.filter(|head| is_dex(head) || head.starts_with(LOCAL_MAGIC)) else {
+        let Some(format @ (Format::Dex | Format::Zip)) =
+            head.map(|head| identify::by_content(&head))
+        else {
             return Ok(());
         };
         limits::CARRIED_FILES.check((self.found.len() + self.unread.len()) as u64 + 1)?;
         let blob = archive.child(entry, &mut self.allowance)?;
-        if is_dex(&head) {
+        if format == Format::Dex {
+            self.unread.extend(entry.check_crc(&blob).err().map(|why| Unread::new(name(), why)));
             self.found.push((name(), Payload::Dex, blob));
             return Ok(());
         }
@@ -100,7 +111,7 @@ impl Search {
         let Ok(inner) = Archive::open(&blob) else { return Ok(()) };
         self.entries_seen += inner.entries.len() as u64;
         limits::ARCHIVE_ENTRIES.check(self.entries_seen)?;
-        if super::role::is_installable(&inner) {
+        if is_installable(&inner) {
             self.found.push((name(), Payload::Apk, blob));
         } else {
             limits::CARRIED_DEPTH.check(depth as u64 + 1)?;

@@ -37,6 +37,12 @@ pub enum ApkError {
         /// Where it starts, in the file or entry that holds it.
         offset: u64,
     },
+    /// An entry's content is not what the ZIP directory says.
+    #[error("damaged: the content does not match its CRC")]
+    Checksum,
+    /// An element of the manifest has lost its name, and with it its meaning.
+    #[error("damaged: an element or a component has no name")]
+    Nameless,
     /// Tables or entries describe more bytes than there are.
     #[error("{0} point at the same bytes")]
     Overlap(&'static str),

@@ -12,6 +12,7 @@
 //! ```
 
 mod abilities;
+mod allowance;
 mod analysis;
 mod anomaly;
 mod app;
@@ -30,7 +31,7 @@ mod role;
 mod signing;
 
 pub use app::{ApkFacts, read, read_dex};
-pub use bundle::{SplitIdentity, read_bundle, split_identity};
+pub use bundle::{SplitIdentity, Variant, read_bundle, split_identity, splits_of};
 pub use error::ApkError;
 pub use manifest::{Component, ComponentKind, ComponentRole, Manifest, SdkLevel};
 pub use role::{ZipRole, zip_role};

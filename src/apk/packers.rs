@@ -1,7 +1,11 @@
 //! Recognises apps whose real code is not in their DEX files.
 
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
 use super::code::Code;
-use super::manifest::Manifest;
+use super::manifest::{Component, ComponentKind, ComponentRole, Manifest};
 use super::part::Part;
 
 /// A commercial packer's traces.
@@ -68,13 +72,38 @@ pub(super) fn packer(manifest: &Manifest, parts: &[Part]) -> Option<(&'static st
     })
 }
 
-/// Says so if most declared components are in no DEX file. A few stale ones are common.
-pub(super) fn absent_code(manifest: &Manifest, code: &Code) -> Option<String> {
-    let classes = manifest.component_classes();
+/// The components whose classes are in no DEX file, apart from those that an on-demand split brings.
+fn absent<'a>(manifest: &'a Manifest, code: &'a Code) -> impl Iterator<Item = &'a Component> {
     // Android itself supplies classes such as android.app.NativeActivity.
     let is_absent = |class: &str| !class.starts_with("android.app.") && !code.defines(class);
-    let absent = classes.iter().filter(|class| is_absent(class)).count();
-    let declared = classes.len();
-    (!manifest.is_codeless && absent * 2 > declared)
+    let components = manifest.components.iter().filter(|_| !manifest.is_codeless);
+    let awaited: HashSet<&str> =
+        manifest.components.iter().filter(|c| c.split.is_some()).map(Component::class).collect();
+    components.filter(move |c| !awaited.contains(c.class()) && is_absent(c.class()))
+}
+
+/// The roles that are declared for a class that is in no DEX file, each with one such class.
+pub(super) fn absent_roles<'a>(
+    manifest: &'a Manifest,
+    code: &'a Code,
+) -> Vec<(ComponentRole, &'a str)> {
+    let absent = Vec::from_iter(absent(manifest, code));
+    let holder = |role| Some((role, absent.iter().find(|c| c.has_role(role))?.class()));
+    ComponentRole::ALL.into_iter().filter_map(holder).collect()
+}
+
+/// Says so if most declared components are in no DEX file, or those of several roles are, which
+/// padding the manifest does not change. A few stale components are common.
+pub(super) fn absent_code(manifest: &Manifest, code: &Code) -> Option<String> {
+    let declared = manifest.component_classes().len();
+    let classes = absent(manifest, code).filter(|c| c.kind != ComponentKind::ActivityAlias);
+    let absent = classes.map(Component::class).collect::<HashSet<_>>().len();
+    (absent * 2 > declared || absent > 1 && absent_roles(manifest, code).len() > 1)
         .then(|| format!("{absent} of {declared} declared components are in no DEX file"))
+}
+
+/// The on-demand splits whose components are in no DEX file.
+pub(super) fn missing_splits<'a>(manifest: &'a Manifest, code: &Code) -> BTreeSet<&'a str> {
+    let missing = |c: &'a Component| c.split.as_deref().filter(|_| !code.defines(c.class()));
+    manifest.components.iter().filter_map(missing).collect()
 }

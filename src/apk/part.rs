@@ -2,16 +2,17 @@
 
 use std::sync::OnceLock;
 
+use super::allowance::Allowance;
 use super::anomaly::Anomalies;
-use super::archive::{Allowance, Archive, Entry};
+use super::archive::{Archive, Entry};
 use super::code::{Code, Dex};
 use super::manifest::{self, Manifest};
 use super::resources::{Document, Table};
-use super::signing::Signatures;
+use super::signing::{Signatures, Verification};
 use super::{ApkError, FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY, audit};
 use crate::blob::Blob;
 use crate::limits::{self, Limit};
-use crate::record::Unread;
+use crate::record::{SignatureStatus, Unread};
 
 #[derive(Debug)]
 pub(super) struct Part {
@@ -19,9 +20,14 @@ pub(super) struct Part {
     pub name: String,
     pub archive: Archive,
     pub signatures: Signatures,
+    pub verification: Verification,
+    /// The file's digest, if verifying read all of it.
+    pub sha256: Option<String>,
+    /// What verifying unpacked.
+    pub verified_bytes: u64,
     /// How many APKs share each limit with this one.
     sharers: u64,
-    resources: OnceLock<Table>,
+    resources: OnceLock<(Table, Option<Unread>)>,
 }
 
 impl Part {
@@ -32,7 +38,34 @@ impl Part {
         let (archive, sharers) = (Archive::open(blob)?, sharers as u64);
         share(limits::DIRECTORY_SIZE, sharers).check(archive.directory_size())?;
         let signatures = Signatures::read(&archive, share(limits::SIGNATURE_SIZE, sharers));
-        Ok(Self { name: name.into(), archive, signatures, sharers, resources: OnceLock::new() })
+        let (mut allowance, mut sha256) = (archive.allowance(limits::APP_SIZE), None);
+        Ok(Self {
+            name: name.into(),
+            verification: signatures.verify(&archive, &mut allowance, &mut sha256),
+            sha256,
+            verified_bytes: allowance.unpacked(),
+            archive,
+            signatures,
+            sharers,
+            resources: OnceLock::new(),
+        })
+    }
+
+    /// Says so if an entry's content was damaged. A signature that holds has already ruled that out.
+    pub fn damage(&self, entry: &Entry, content: impl Into<Blob>) -> Option<Unread> {
+        let is_intact = self.verification.status == SignatureStatus::Verified;
+        let error = (!is_intact).then(|| entry.check_crc(&content.into()))?.err()?;
+        Some(Unread::new(self.path(&entry.display_name()), error))
+    }
+
+    /// What the ZIP directory leaves out, and so was not read as a part of this APK.
+    pub fn unlisted(&self) -> impl Iterator<Item = Unread> {
+        let start = self.archive.unlisted_start().map(|start| {
+            format!("the first {} bytes hold entries that its directory does not list", start.len())
+        });
+        let end = (self.archive.has_uncounted_records)
+            .then(|| "its directory is followed by records or data that it does not count".into());
+        start.into_iter().chain(end).map(|why| Unread::new(self.path("archive"), why))
     }
 
     /// An allowance for this part's share of a limit.
@@ -45,14 +78,25 @@ impl Part {
         if self.name.is_empty() { entry.into() } else { format!("{}/{entry}", self.name) }
     }
 
-    /// The resource table, opened on first use. A missing or broken one costs only its values.
+    /// The resource table, opened on first use. A missing or malformed one costs only its values.
     pub fn resources(&self) -> &Table {
-        self.resources.get_or_init(|| {
-            let mut allowance = self.allowance(limits::RESOURCES_SIZE);
-            let entry = self.archive.find(RESOURCES_ENTRY);
-            let file = entry.and_then(|entry| self.archive.content(entry, &mut allowance).ok());
-            file.map(|file| Table::new(&file)).unwrap_or_default()
-        })
+        let open = || {
+            let entry = self.archive.find(RESOURCES_ENTRY)?;
+            match self.archive.content(entry, &mut self.allowance(limits::RESOURCES_SIZE)) {
+                Ok(file) => Some((Table::new(&file), self.damage(entry, file))),
+                // `oversized` reports it, whether or not the table is used.
+                Err(ApkError::Limit(_)) => None,
+                Err(error) => {
+                    Some((Table::default(), Some(Unread::new(self.path(RESOURCES_ENTRY), error))))
+                }
+            }
+        };
+        &self.resources.get_or_init(|| open().unwrap_or_default()).0
+    }
+
+    /// Says so if the resource table was used and its bytes were damaged.
+    pub fn damaged_resources(&self) -> Option<Unread> {
+        self.resources.get()?.1.clone()
     }
 
     /// Android reads resources and signatures of any size, so those past a limit hide what they hold.
@@ -83,14 +127,18 @@ impl Part {
             let mut reader = manifest::Reader::new(&resolve, anomalies);
             let outcome =
                 reader.read(document.elements(), share(limits::MANIFEST_TEXT, self.sharers));
+            let has_nameless_element = reader.has_nameless_element;
             manifest = reader.manifest;
             outcome?;
             // Only a manifest that Android can read was tampered with; any other is damaged.
             audit::readable_entry(&self.archive, entry, anomalies);
             document.audit(anomalies);
-            Ok::<_, ApkError>(())
+            if has_nameless_element {
+                return Err(ApkError::Nameless);
+            }
+            Ok(self.damage(entry, file.clone()))
         };
-        let unread = read().err().and_then(|error| unread(&error));
+        let unread = read().unwrap_or_else(|error| unread(&error));
         (manifest, unread)
     }
 
@@ -102,32 +150,38 @@ impl Part {
         })
     }
 
-    /// Adds this part's code to `code`, and names each file that could not be read.
+    /// Adds this part's code to `code`, and says whether all of it could be loaded.
     pub fn load_code(
         &self,
         code: &mut Code,
         allowance: &mut Allowance,
         anomalies: &mut Anomalies,
-    ) -> Vec<Unread> {
-        let mut unread = Vec::new();
+        unread: &mut Vec<Unread>,
+    ) -> bool {
+        let mut is_loaded = true;
         allowance.admit(&self.archive);
         for (entry, count) in self.dex_entries().zip(1..) {
             let mut load = || {
                 limits::DEX_FILES.check(count)?;
-                code.add(Dex::read_all(&self.archive.extract(entry, allowance)?)?)?;
-                Ok(())
+                let file = self.archive.extract(entry, allowance)?;
+                code.add(Dex::read_all(&file)?)?;
+                Ok(self.damage(entry, file))
             };
             match load() {
-                Ok(()) => audit::readable_entry(&self.archive, entry, anomalies),
+                Ok(damage) => {
+                    audit::readable_entry(&self.archive, entry, anomalies);
+                    unread.extend(damage);
+                }
                 Err::<_, ApkError>(error) => {
                     unread.push(Unread::new(self.path(&entry.display_name()), error));
+                    is_loaded = false;
                     if count > limits::DEX_FILES.most {
                         break;
                     }
                 }
             }
         }
-        unread
+        is_loaded
     }
 }
 

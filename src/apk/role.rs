@@ -3,7 +3,7 @@
 use super::archive::{Archive, Entry};
 use super::{FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::blob::Blob;
-use crate::identify::{self, Kind};
+use crate::identify::{self, Format};
 
 /// The files by which XAPK, APKM and the two kinds of APKS describe themselves.
 const BUNDLE_INDEXES: [&str; 5] =
@@ -62,7 +62,7 @@ fn may_hold_mail(entry: &Entry) -> bool {
     let name = entry.display_name();
     let file = name.rsplit('/').next().unwrap_or_default();
     match identify::claimed_by_name(file) {
-        Some(kind) => !matches!(kind, Kind::Zip | Kind::Dex),
+        Some(format) => !matches!(format, Format::Zip | Format::Dex),
         None => !file.is_empty() && !file.contains('.'),
     }
 }

@@ -17,7 +17,7 @@ const MOST_NAME_BYTES: usize = 1026;
 const MOST_IDS: usize = 1 << 16;
 
 /// Whether these bytes start with a DEX magic number, of any version.
-pub(in crate::apk) fn is_dex(head: &[u8]) -> bool {
+fn is_dex(head: &[u8]) -> bool {
     matches!(head, [b'd', b'e', b'x', b'\n', b'0', b'0'..=b'9', b'0'..=b'9', 0, ..])
 }
 

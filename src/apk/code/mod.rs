@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
-pub(super) use dex::{Dex, is_dex};
+pub(super) use dex::Dex;
 pub(super) use libraries::Ownership;
 pub(super) use usage::Usage;
 

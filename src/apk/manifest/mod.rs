@@ -18,7 +18,7 @@ pub struct Manifest {
     pub package: Option<String>,
     /// The name of this split, for an APK that is not a base.
     pub split: Option<String>,
-    /// The name under the icon.
+    /// The application's name, or else the name under its first icon.
     pub label: Option<String>,
     /// `android:versionCode`.
     pub version_code: Option<i64>,
@@ -70,8 +70,13 @@ pub struct Component {
     pub name: String,
     /// The activity that an alias stands for.
     pub target: Option<String>,
-    /// The permission that guards it, such as `BIND_ACCESSIBILITY_SERVICE`.
+    /// The permission that guards it, such as `BIND_ACCESSIBILITY_SERVICE`: its own, or else the
+    /// application's.
     pub permission: Option<String>,
+    /// The name under its icon, if it has an icon and a name of its own.
+    pub label: Option<String>,
+    /// The on-demand split that holds its class.
+    pub split: Option<String>,
     /// The actions of its intent filters.
     pub actions: Vec<String>,
     /// The categories of its intent filters.
@@ -124,14 +129,13 @@ impl Component {
 
     /// Whether, once enabled, it puts an icon in the launcher of a phone or a television.
     pub(super) fn has_icon(&self) -> bool {
-        let shows = |category: &String| {
-            matches!(
-                category.strip_prefix("android.intent.category."),
-                Some("LAUNCHER" | "LEANBACK_LAUNCHER")
-            )
-        };
-        self.categories.iter().any(shows)
+        self.categories.iter().any(|category| is_launcher_category(category))
     }
+}
+
+fn is_launcher_category(category: &str) -> bool {
+    let name = category.strip_prefix("android.intent.category.");
+    matches!(name, Some("LAUNCHER" | "LEANBACK_LAUNCHER"))
 }
 
 impl Manifest {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Component, ComponentKind, Manifest, SdkLevel};
+use super::{Component, ComponentKind, ComponentRole, Manifest, SdkLevel, is_launcher_category};
 use crate::apk::ApkError;
 use crate::apk::anomaly::{Anomalies, Tampering};
 use crate::apk::resources::{Element, Value};
@@ -23,6 +23,7 @@ mod attribute {
     pub const VERSION_CODE: u32 = 0x0101_021b;
     pub const VERSION_NAME: u32 = 0x0101_021c;
     pub const TARGET_SDK: u32 = 0x0101_0270;
+    pub const SPLIT_NAME: u32 = 0x0101_0549;
     pub const COMPILE_SDK: u32 = 0x0101_0572;
 }
 
@@ -41,15 +42,28 @@ pub(in crate::apk) struct Reader<'a> {
     pub manifest: Manifest,
     resolve: &'a dyn Fn(u32) -> Option<Value>,
     anomalies: &'a mut Anomalies,
+    /// Android skips such an element, or refuses the app. No build tool writes one.
+    pub has_nameless_element: bool,
     has_application: bool,
+    application_permission: Option<String>,
+    /// The label of the open component, which is looked up only if it turns out to have an icon.
+    component_label: Option<Value>,
     /// The length of all text that was taken from the elements.
     text_bytes: Cell<u64>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(resolve: &'a dyn Fn(u32) -> Option<Value>, anomalies: &'a mut Anomalies) -> Self {
-        let (manifest, text_bytes) = Default::default();
-        Self { manifest, resolve, anomalies, has_application: false, text_bytes }
+        Self {
+            manifest: Manifest::default(),
+            resolve,
+            anomalies,
+            has_nameless_element: false,
+            has_application: false,
+            application_permission: None,
+            component_label: None,
+            text_bytes: Cell::default(),
+        }
     }
 
     /// Reads a document's elements. After an error, `manifest` holds what came before it.
@@ -63,9 +77,15 @@ impl<'a> Reader<'a> {
             let element = element?;
             text_limit.check(self.text_bytes.get())?;
             if element.depth <= scopes.len() {
+                self.has_nameless_element |= element.name.is_empty();
                 scopes.truncate(element.depth);
                 scopes.extend(self.element(scopes.last().copied(), &element));
             }
+        }
+        if self.manifest.label.is_none() {
+            let label =
+                self.manifest.with_role(ComponentRole::Launcher).find_map(|c| c.label.clone());
+            self.manifest.label = label;
         }
         match self.manifest.package {
             Some(_) => Ok(()),
@@ -119,6 +139,7 @@ impl<'a> Reader<'a> {
             return None;
         }
         self.manifest.label = self.text(element, attribute::LABEL);
+        self.application_permission = self.text(element, attribute::PERMISSION);
         self.manifest.application_class = self.class(element, attribute::NAME);
         self.manifest.is_debuggable = self.flag(element, attribute::DEBUGGABLE) == Some(true);
         self.manifest.is_codeless = self.flag(element, attribute::HAS_CODE) == Some(false);
@@ -126,13 +147,24 @@ impl<'a> Reader<'a> {
     }
 
     fn component(&mut self, tag: &str, element: &Element) -> Option<Scope> {
+        let kind = ComponentKind::ALL.into_iter().find(|kind| kind.tag() == tag)?;
+        let name = self.class(element, attribute::NAME);
+        self.has_nameless_element |= name.is_none();
+        self.component_label = element.value(attribute::LABEL);
+        let inherited = || {
+            let permission = self.application_permission.clone();
+            self.counted(permission.filter(|_| kind != ComponentKind::ActivityAlias))
+        };
+        let permission = self.text(element, attribute::PERMISSION).or_else(inherited);
         let component = Component {
-            kind: ComponentKind::ALL.into_iter().find(|kind| kind.tag() == tag)?,
-            name: self.class(element, attribute::NAME)?,
+            kind,
+            name: name?,
             target: self
                 .class(element, attribute::TARGET_ACTIVITY)
                 .filter(|_| tag == "activity-alias"),
-            permission: self.text(element, attribute::PERMISSION),
+            permission: permission.filter(|name| !name.is_empty()),
+            label: None,
+            split: self.text(element, attribute::SPLIT_NAME),
             actions: Vec::new(),
             categories: Vec::new(),
             priority: 0,
@@ -167,7 +199,14 @@ impl<'a> Reader<'a> {
                 self.manifest.actions.push(action.clone());
                 component.actions.push(action);
             }
-            (Scope::Filter, "category") => component.categories.extend(name),
+            (Scope::Filter, "category") => {
+                let shows_icon = name.as_deref().is_some_and(is_launcher_category);
+                component.categories.extend(name);
+                if let Some(label) = self.component_label.take_if(|_| shows_icon) {
+                    let label = label.resolved(self.resolve).and_then(Value::into_text);
+                    self.manifest.components.last_mut()?.label = self.counted(label);
+                }
+            }
             _ => {}
         }
         None
@@ -178,10 +217,7 @@ impl<'a> Reader<'a> {
     }
 
     fn resolved(&self, element: &Element, id: u32) -> Option<Value> {
-        match element.value(id)? {
-            Value::Reference(resource) => (self.resolve)(resource),
-            value => Some(value),
-        }
+        element.value(id)?.resolved(self.resolve)
     }
 
     fn text(&self, element: &Element, id: u32) -> Option<String> {

@@ -34,6 +34,14 @@ impl Value {
         }
     }
 
+    /// The value itself, or what it refers to. `@null` is a reference to nothing.
+    pub fn resolved(self, resolve: &dyn Fn(u32) -> Option<Self>) -> Option<Self> {
+        match self {
+            Self::Reference(id) => resolve(id),
+            value => Some(value),
+        }
+    }
+
     pub fn into_text(self) -> Option<String> {
         match self {
             Self::Text(text) => Some(text),

@@ -113,15 +113,36 @@ impl Table {
     /// A resource's value in the default language, else in English, else in any.
     pub fn resolve(&self, mut id: u32) -> Option<Value> {
         for _ in 0..MOST_REFERENCES {
-            let (kind, data) = self.types.get(&(id >> 16))?.iter().find_map(|one| {
-                entry(one.bytes.get_or_init(|| one.chunk.bytes().unwrap_or_default()), id as u16)
-            })?;
-            match Value::decode(kind, data, self.strings.as_ref())? {
+            match self.values(id).next()? {
                 Value::Reference(next) => id = next,
                 value => return Some(value),
             }
         }
         None
+    }
+
+    /// A resource's value in each configuration, such as each Android version.
+    pub fn resolve_all(&self, id: u32) -> Vec<Value> {
+        let (mut ids, mut values) = (vec![id], Vec::new());
+        for next in 0..MOST_REFERENCES {
+            let Some(&id) = ids.get(next) else { break };
+            for value in self.values(id) {
+                match value {
+                    Value::Reference(other) if ids.contains(&other) => {}
+                    Value::Reference(other) => ids.push(other),
+                    value => values.push(value),
+                }
+            }
+        }
+        values
+    }
+
+    fn values(&self, id: u32) -> impl Iterator<Item = Value> {
+        self.types.get(&(id >> 16)).into_iter().flatten().filter_map(move |configuration| {
+            let read = || configuration.chunk.bytes().unwrap_or_default();
+            let (kind, data) = entry(configuration.bytes.get_or_init(read), id as u16)?;
+            Value::decode(kind, data, self.strings.as_ref())
+        })
     }
 
     /// Every text value, in every language.

@@ -3,20 +3,23 @@
 //! Specification: <https://source.android.com/docs/security/features/apksigning/v2> and `/v3`.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
 use bytes::Bytes;
+use sha2::{Digest, Sha256};
 
 use super::Scheme;
 use super::certificate::Certificate;
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::archive::Archive;
-use crate::blob::Blob;
 use crate::limits::{Limit, LimitExceeded};
 use crate::little_endian::LittleEndian;
 
 const MAGIC: &[u8] = b"APK Sig Block 42";
 const FOOTER_BYTES: u64 = 24;
 const CHUNK_BYTES: u64 = 1 << 20;
+/// Small enough to stay in the cache for the second digest.
+const READ_BYTES: usize = 64 << 10;
 /// In a v2 signer: the number of a newer scheme that also signed, so that it cannot be stripped.
 const STRIPPING_PROTECTION: u32 = 0xbeef_f00d;
 
@@ -74,14 +77,25 @@ impl Block {
         self.signers().flatten().map(|signer| (signer.scheme, signer.certificate))
     }
 
+    /// Whether each signer uses an algorithm that can be checked here.
+    pub fn has_known_algorithms(&self) -> bool {
+        let is_known = |(id, _)| algorithm(id).is_some();
+        self.signers().flatten().all(|signer| by_algorithm(signer.signatures).any(is_known))
+    }
+
     /// The certificates of all signers, if every one of them signed exactly this file.
-    pub fn verify(&self, archive: &Archive) -> Option<Vec<Certificate<'_>>> {
+    pub fn verify(
+        &self,
+        archive: &Archive,
+        sha256: &mut Option<String>,
+    ) -> Option<Vec<Certificate<'_>>> {
         let mut digests = BTreeMap::new();
         let mut certificates = Vec::new();
         for signer in self.signers() {
             let signer = signer?;
             let (hash, expected) = signer.signed_digest()?;
-            let actual = digests.entry(hash).or_insert_with(|| self.content_digest(archive, hash));
+            let actual =
+                digests.entry(hash).or_insert_with(|| self.content_digest(archive, hash, sha256));
             let is_stripped = signer.promises_v3() && !self.schemes.contains_key(&Scheme::V3);
             (actual.as_deref()? == expected && !is_stripped).then_some(())?;
             certificates.push(signer.certificate);
@@ -90,26 +104,55 @@ impl Block {
     }
 
     /// The digest of everything but the block: a digest of the digests of each MiB.
-    fn content_digest(&self, archive: &Archive, hash: Hash) -> Option<Box<[u8]>> {
+    /// The same read gives the file's own `sha256`, if that is not yet known.
+    fn content_digest(
+        &self,
+        archive: &Archive,
+        hash: Hash,
+        sha256: &mut Option<String>,
+    ) -> Option<Box<[u8]>> {
         let Archive { blob, directory_offset, end_record_offset, .. } = archive;
-        let mut end_record =
-            blob.read(*end_record_offset, blob.len() - end_record_offset).ok()?.to_vec();
-        // The signer saw the directory where the block now stands.
-        end_record
-            .get_mut(16..20)?
-            .copy_from_slice(&u32::try_from(self.offset).ok()?.to_le_bytes());
-        let sections = [
-            blob.slice(0, self.offset).ok()?,
-            blob.slice(*directory_offset, end_record_offset.checked_sub(*directory_offset)?)
-                .ok()?,
-            Blob::from(end_record),
-        ];
-        let mut digests = Vec::new();
-        for section in sections {
-            for start in (0..section.len()).step_by(CHUNK_BYTES as usize) {
-                let chunk = section.read(start, CHUNK_BYTES.min(section.len() - start)).ok()?;
-                digests.push(hash.of(&[&[0xa5], &(chunk.len() as u32).to_le_bytes(), &chunk]));
+        let mut file = sha256.is_none().then(Sha256::new);
+        let (mut reader, mut buffer) = (blob.reader(), vec![0; READ_BYTES]);
+        let mut read = |mut len: u64, take: &mut dyn FnMut(&[u8])| {
+            while len > 0 {
+                let piece = &mut buffer[..len.min(READ_BYTES as u64) as usize];
+                reader.read_exact(piece).ok()?;
+                file.iter_mut().for_each(|file| file.update(&*piece));
+                take(piece);
+                len -= piece.len() as u64;
             }
+            Some(())
+        };
+        let start_chunk = |len: u64| {
+            let mut hasher = hash.hasher();
+            hasher.update(&[0xa5]);
+            hasher.update(&(len as u32).to_le_bytes());
+            hasher
+        };
+
+        let mut digests = Vec::new();
+        let directory_len = end_record_offset.checked_sub(*directory_offset)?;
+        for (len, unsigned) in [(self.offset, directory_offset - self.offset), (directory_len, 0)] {
+            for start in (0..len).step_by(CHUNK_BYTES as usize) {
+                let len = CHUNK_BYTES.min(len - start);
+                let mut chunk = start_chunk(len);
+                read(len, &mut |piece| chunk.update(piece))?;
+                digests.push(chunk.finalize());
+            }
+            read(unsigned, &mut |_| {})?;
+        }
+        let mut end_record = Vec::new();
+        read(blob.len() - end_record_offset, &mut |piece| end_record.extend(piece))?;
+        // The signer saw the directory where the block now stands.
+        let signed_offset = u32::try_from(self.offset).ok()?.to_le_bytes();
+        end_record.get_mut(16..20)?.copy_from_slice(&signed_offset);
+        let mut chunk = start_chunk(end_record.len() as u64);
+        chunk.update(&end_record);
+        digests.push(chunk.finalize());
+
+        if let Some(file) = file {
+            *sha256 = Some(hex::encode(file.finalize()));
         }
         Some(hash.of(&[&[0x5a], &(digests.len() as u32).to_le_bytes(), &digests.concat()]))
     }

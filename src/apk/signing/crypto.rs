@@ -6,10 +6,13 @@ use dsa::signature::hazmat::PrehashVerifier;
 use rsa::pkcs8::DecodePublicKey;
 use sha2::digest::DynDigest;
 
+use crate::asn1::Value;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hash {
     Md5,
     Sha1,
+    Sha224,
     Sha256,
     Sha384,
     Sha512,
@@ -24,14 +27,16 @@ impl Hash {
             b"\x60\x86\x48\x01\x65\x03\x04\x02\x01" => Some(Self::Sha256),
             b"\x60\x86\x48\x01\x65\x03\x04\x02\x02" => Some(Self::Sha384),
             b"\x60\x86\x48\x01\x65\x03\x04\x02\x03" => Some(Self::Sha512),
+            b"\x60\x86\x48\x01\x65\x03\x04\x02\x04" => Some(Self::Sha224),
             _ => None,
         }
     }
 
-    fn hasher(self) -> Box<dyn DynDigest> {
+    pub fn hasher(self) -> Box<dyn DynDigest> {
         match self {
             Self::Md5 => Box::<md5::Md5>::default(),
             Self::Sha1 => Box::<sha1::Sha1>::default(),
+            Self::Sha224 => Box::<sha2::Sha224>::default(),
             Self::Sha256 => Box::<sha2::Sha256>::default(),
             Self::Sha384 => Box::<sha2::Sha384>::default(),
             Self::Sha512 => Box::<sha2::Sha512>::default(),
@@ -63,6 +68,51 @@ pub(super) enum Padding {
     Pss,
 }
 
+enum PublicKey {
+    Rsa(rsa::PublicKey),
+    P256(p256::ecdsa::VerifyingKey),
+    P384(p384::ecdsa::VerifyingKey),
+    P521(p521::ecdsa::VerifyingKey),
+    Dsa(dsa::VerifyingKey),
+}
+
+impl PublicKey {
+    /// From a `SubjectPublicKeyInfo`.
+    fn new(der: &[u8]) -> Option<Self> {
+        /// A 3072-bit DSA key fits. Checking a much larger one could take minutes.
+        const MOST_DSA_KEY_BYTES: usize = 1400;
+        (rsa_key(der).map(Self::Rsa))
+            .or_else(|| DecodePublicKey::from_public_key_der(der).ok().map(Self::P256))
+            .or_else(|| DecodePublicKey::from_public_key_der(der).ok().map(Self::P384))
+            .or_else(|| DecodePublicKey::from_public_key_der(der).ok().map(Self::P521))
+            .or_else(|| {
+                let der = Some(der).filter(|der| der.len() <= MOST_DSA_KEY_BYTES)?;
+                DecodePublicKey::from_public_key_der(der).ok().map(Self::Dsa)
+            })
+    }
+}
+
+/// The crate's own decoder refuses sizes that Android accepts.
+fn rsa_key(der: &[u8]) -> Option<rsa::PublicKey> {
+    const RSA_OID: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01";
+    const MODULUS_BITS: std::ops::RangeInclusive<usize> = 512..=16_384;
+    let info = Value::first(der)?;
+    (info.child(0)?.child(0)?.content == RSA_OID).then_some(())?;
+    // A bit string starts with its count of unused bits.
+    let numbers = Value::first(info.child(1)?.content.get(1..)?)?;
+    let number = |index| {
+        let digits = numbers.child(index)?.content;
+        let digits = digits.strip_prefix(&[0]).unwrap_or(digits);
+        rsa::BoxedUint::from_be_slice(digits, u32::try_from(digits.len().max(1) * 8).ok()?).ok()
+    };
+    rsa::PublicKey::new_with_size_limits(number(0)?, number(1)?, MODULUS_BITS).ok()
+}
+
+/// Whether signatures by `key`, a `SubjectPublicKeyInfo`, can be checked.
+pub(super) fn is_supported(key: &[u8]) -> bool {
+    PublicKey::new(key).is_some()
+}
+
 /// Whether the holder of `key`, a `SubjectPublicKeyInfo`, signed the message.
 pub(super) fn is_signed(
     key: &[u8],
@@ -70,23 +120,20 @@ pub(super) fn is_signed(
     message: &[&[u8]],
     signature: &[u8],
 ) -> bool {
-    /// An 8192-bit RSA key fits. Checking a larger DSA key could take minutes.
-    const MOST_KEY_BYTES: usize = 1400;
     let digest = hash.of(message);
-    if key.len() > MOST_KEY_BYTES {
-        false
-    } else if let Ok(key) = rsa::PublicKey::from_public_key_der(key) {
-        rsa_verify(&key, (hash, padding), &digest, signature).is_ok()
-    } else if let Ok(key) = p256::ecdsa::VerifyingKey::from_public_key_der(key) {
-        p256::ecdsa::Signature::from_der(signature)
-            .is_ok_and(|s| key.verify_prehash(&digest, &s).is_ok())
-    } else if let Ok(key) = p384::ecdsa::VerifyingKey::from_public_key_der(key) {
-        p384::ecdsa::Signature::from_der(signature)
-            .is_ok_and(|s| key.verify_prehash(&digest, &s).is_ok())
-    } else if let Ok(key) = dsa::VerifyingKey::from_public_key_der(key) {
-        dsa::Signature::try_from(signature).is_ok_and(|s| key.verify_prehash(&digest, &s).is_ok())
-    } else {
-        false
+    // ECDSA takes a digest as a number, and the crate refuses one much shorter than the curve's.
+    let widened = |len: usize| [&vec![0; len.saturating_sub(digest.len())], &*digest].concat();
+    match PublicKey::new(key) {
+        Some(PublicKey::Rsa(key)) => rsa_verify(&key, (hash, padding), &digest, signature).is_ok(),
+        Some(PublicKey::P256(key)) => p256::ecdsa::Signature::from_der(signature)
+            .is_ok_and(|s| key.verify_prehash(&widened(32), &s).is_ok()),
+        Some(PublicKey::P384(key)) => p384::ecdsa::Signature::from_der(signature)
+            .is_ok_and(|s| key.verify_prehash(&widened(48), &s).is_ok()),
+        Some(PublicKey::P521(key)) => p521::ecdsa::Signature::from_der(signature)
+            .is_ok_and(|s| key.verify_prehash(&widened(64), &s).is_ok()),
+        Some(PublicKey::Dsa(key)) => dsa::Signature::try_from(signature)
+            .is_ok_and(|s| key.verify_prehash(&digest, &s).is_ok()),
+        None => false,
     }
 }
 
@@ -108,6 +155,7 @@ fn rsa_verify(
             signature,
         ),
         (Hash::Sha1, _) => key.pkcs1v15_verify_prehash::<sha1::Sha1>(digest, signature),
+        (Hash::Sha224, _) => key.pkcs1v15_verify_prehash::<sha2::Sha224>(digest, signature),
         (Hash::Sha256, _) => key.pkcs1v15_verify_prehash::<sha2::Sha256>(digest, signature),
         (Hash::Sha384, _) => key.pkcs1v15_verify_prehash::<sha2::Sha384>(digest, signature),
         (Hash::Sha512, _) => key.pkcs1v15_verify_prehash::<sha2::Sha512>(digest, signature),

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::certificate::{Certificate, name_text};
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::ApkError;
+use crate::apk::allowance::Allowance;
 use crate::apk::archive::{Archive, Entry};
 use crate::asn1::{CONTEXT_0, INTEGER, Value};
 use crate::limits::{self, Limit, LimitExceeded};
@@ -17,6 +18,8 @@ const MESSAGE_DIGEST_OID: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x04";
 const SET_TAG: &[u8] = &[0x31];
 /// Decoding a name is slow, so only so many of one serial number are compared as text.
 const MOST_DECODED_ISSUERS: usize = 16;
+/// Up to this size an entry is unpacked at once, which is faster than a stream.
+const WHOLE_ENTRY_BYTES: u64 = 16 << 20;
 /// Strongest first, which is the order in which Android looks.
 const DIGEST_NAMES: [(&str, Hash); 4] = [
     ("SHA-512", Hash::Sha512),
@@ -77,6 +80,12 @@ impl SignatureFile {
         Some((certificate, info))
     }
 
+    /// Whether the digest can be checked here. A malformed file has none to blame.
+    pub fn has_known_algorithm(&self) -> bool {
+        let oid = self.signer().and_then(|(_, info)| info.child(2)?.child(0));
+        oid.is_none_or(|oid| Hash::from_oid(oid.content).is_some())
+    }
+
     /// The signer's certificate, if its key signed this `.SF` file.
     fn signer_of(&self, listing: &[u8]) -> Option<Certificate<'_>> {
         let (certificate, info) = self.signer()?;
@@ -104,6 +113,7 @@ impl SignatureFile {
 pub(super) fn verify<'a>(
     archive: &Archive,
     files: &'a [SignatureFile],
+    entry_allowance: &mut Allowance,
 ) -> Option<Vec<Certificate<'a>>> {
     let mut allowance = archive.allowance(limits::SIGNATURE_SIZE);
     let manifest = archive.extract(archive.find("META-INF/MANIFEST.MF")?, &mut allowance).ok()?;
@@ -113,8 +123,12 @@ pub(super) fn verify<'a>(
     let mut certificates = Vec::new();
     for file in files {
         let listing = archive.extract(archive.find(&file.listing_name)?, &mut allowance).ok()?;
-        certificates.push(file.signer_of(&listing)?);
         let (main, signed) = (sections(&listing).next()?, named_sections(&listing)?);
+        // Android passes over a signature that a bundled JAR left behind.
+        if !entries().any(|entry| signed.contains_key(&*entry.name)) {
+            continue;
+        }
+        certificates.push(file.signer_of(&listing)?);
         let covers_all = main.vouches_for("-Digest-Manifest", &manifest);
         let covers = |entry: &Entry| match (signed.get(&*entry.name), listed.get(&*entry.name)) {
             (Some(signed), Some(listed)) => covers_all || signed.vouches_for("-Digest", listed.0),
@@ -125,13 +139,15 @@ pub(super) fn verify<'a>(
 
     // A listed entry that is gone is a change too.
     listed.keys().all(|name| archive.find(name).is_some()).then_some(())?;
-    let mut allowance = archive.allowance(limits::APP_SIZE);
     for entry in entries() {
         let (hash, expected) = listed.get(&*entry.name)?.digest("-Digest")?;
-        let actual = hash.of_stream(archive.stream(entry, &mut allowance).ok()?).ok()?;
+        let actual = match entry.size {
+            ..=WHOLE_ENTRY_BYTES => hash.of(&[&archive.extract(entry, entry_allowance).ok()?]),
+            _ => hash.of_stream(archive.stream(entry, entry_allowance).ok()?).ok()?,
+        };
         (*actual == *expected).then_some(())?;
     }
-    Some(certificates)
+    Some(certificates).filter(|certificates| !certificates.is_empty())
 }
 
 fn needs_digest(entry: &Entry) -> bool {

@@ -1,19 +1,25 @@
-//! Who claims to have signed an APK, and, when asked, whether the claim holds.
+//! Who claims to have signed an APK, and whether the claim holds.
 
 mod block;
 mod certificate;
 mod crypto;
 mod jar;
+mod verification;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+pub(super) use verification::Verification;
+
 use self::block::Block;
 use self::certificate::Certificate;
+use self::crypto::is_supported;
 use self::jar::SignatureFile;
+use super::allowance::Allowance;
 use super::archive::Archive;
 use crate::limits::{Limit, LimitExceeded};
+use crate::record::SignatureStatus;
 
 /// Android accepts ten signers for each scheme.
 const MOST_SIGNERS: usize = 10;
@@ -97,25 +103,50 @@ impl Signatures {
         }
     }
 
+    fn certificates(&self) -> impl Iterator<Item = (Scheme, Certificate<'_>)> {
+        let v1 = self.files.iter().filter_map(|file| Some((Scheme::V1, file.certificate()?)));
+        v1.chain(self.block.iter().flat_map(Block::certificates))
+    }
+
     /// The signers that are claimed, in the order of their hashes.
     pub fn signers(&self) -> Vec<Signer> {
-        let v1 = self.files.iter().filter_map(|file| Some((Scheme::V1, file.certificate()?)));
         let mut signers = BTreeMap::new();
-        for (scheme, certificate) in v1.chain(self.block.iter().flat_map(Block::certificates)) {
+        for (scheme, certificate) in self.certificates() {
             let signer = signers.entry(certificate.sha256());
             signer.or_insert_with(|| Signer::new(certificate)).schemes.insert(scheme);
         }
         signers.into_values().collect()
     }
 
-    /// The hashes of the certificates whose keys signed exactly this content.
+    /// Checks the signatures. If that reads the whole file, `sha256` gets the file's digest.
     /// As on Android, a broken signing block is final: v1 is not tried in its place.
-    pub fn verify(&self, archive: &Archive) -> BTreeSet<String> {
-        let certificates = match &self.block {
-            Some(block) => block.verify(archive),
-            None if self.passed_limit.is_some() => None,
-            None => jar::verify(archive, &self.files),
+    pub fn verify(
+        &self,
+        archive: &Archive,
+        allowance: &mut Allowance,
+        sha256: &mut Option<String>,
+    ) -> Verification {
+        let (certificates, is_known) = match &self.block {
+            Some(block) => (block.verify(archive, sha256), block.has_known_algorithms()),
+            None if self.passed_limit.is_some() => return SignatureStatus::Unchecked.into(),
+            None if self.files.is_empty() => return SignatureStatus::Unsigned.into(),
+            None if allowance.check_all(&archive.entries).is_err() => {
+                return SignatureStatus::Unchecked.into();
+            }
+            None => (
+                jar::verify(archive, &self.files, allowance),
+                self.files.iter().all(SignatureFile::has_known_algorithm),
+            ),
         };
-        certificates.iter().flatten().map(Certificate::sha256).collect()
+        match certificates {
+            Some(certificates) => Verification {
+                status: SignatureStatus::Verified,
+                signers: certificates.iter().map(Certificate::sha256).collect(),
+            },
+            None if is_known && self.certificates().all(|(_, it)| is_supported(it.public_key)) => {
+                SignatureStatus::Broken.into()
+            }
+            None => SignatureStatus::Unchecked.into(),
+        }
     }
 }

@@ -5,6 +5,7 @@ use crate::apk::{
     Scope, SdkLevel, Tampering,
 };
 use crate::evidence::{Fact, Facts};
+use crate::record::SignatureStatus;
 
 /// From this priority on, a receiver means to come before the system's own.
 const URGENT_PRIORITY: i32 = 999;
@@ -32,6 +33,11 @@ const NOTIFICATION: Scope = Scope::ReachedBy(ComponentRole::NotificationListener
 const NFC: Scope = Scope::ReachedBy(ComponentRole::CardEmulation);
 
 impl ApkFacts {
+    fn labels(&self) -> impl Iterator<Item = &String> {
+        let icons = self.manifest.with_role(ComponentRole::Launcher);
+        self.manifest.label.iter().chain(icons.filter_map(|icon| icon.label.as_ref()))
+    }
+
     fn component_names(&self, visit: &mut Visit, is_wanted: impl Fn(&Component) -> bool) {
         each(visit, self.manifest.components.iter().filter(|c| is_wanted(c)).map(|c| &c.name));
     }
@@ -89,14 +95,16 @@ const fn enumerated(
 
 const FACTS: &[Fact<AppFact>] = &[
     listed("package", "The package name", |app, visit| each(visit, &app.manifest.package)),
-    listed("label", "The name under the icon", |app, visit| each(visit, &app.manifest.label)),
+    listed("label", "The name of the app, and that under each of its icons", |app, visit| {
+        each(visit, app.labels())
+    }),
     listed(
         "label_folded",
         "The label in lower case, without spaces or punctuation",
         |app, visit| {
             let fold =
                 |label: &String| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-            each(visit, app.manifest.label.as_ref().map(fold));
+            each(visit, app.labels().map(fold));
         },
     ),
     listed("target_sdk", "The API level that the app targets", |app, visit| {
@@ -191,9 +199,13 @@ const FACTS: &[Fact<AppFact>] = &[
             app.packer.iter().for_each(|(name, trace)| visit(name, Some(trace)));
         },
     ),
-    listed("absent_code", "Set when most declared components are in no DEX file", |app, visit| {
-        each(visit, &app.absent_code);
-    }),
+    listed(
+        "absent_code",
+        "Set when most declared components, or those of several roles, are in no DEX file",
+        |app, visit| {
+            each(visit, &app.absent_code);
+        },
+    ),
     enumerated(
         "tampering",
         "Kinds of tampering that Android overlooks",
@@ -226,11 +238,32 @@ const FACTS: &[Fact<AppFact>] = &[
             }
         },
     ),
-    listed(
-        "verified_signer",
-        "SHA-256 of each signer whose signature holds (slow)",
+    listed("verified_signer", "SHA-256 of each signer whose signature holds", |app, visit| {
+        each(visit, app.verified_signers());
+    }),
+    enumerated(
+        "signature",
+        "Whether the signature holds",
+        &SignatureStatus::NAMES,
         |app, visit| {
-            each(visit, app.verified_signers());
+            visit(app.signature().name(), None);
+        },
+    ),
+    listed(
+        "signer_subject",
+        "The subject of each signer's certificate, as claimed",
+        |app, visit| {
+            each(visit, app.signers.iter().map(|signer| &signer.subject));
+        },
+    ),
+    enumerated(
+        "absent_role",
+        "Roles declared for a class that is in no DEX file",
+        &ComponentRole::NAMES,
+        |app, visit| {
+            app.absent_roles()
+                .into_iter()
+                .for_each(|(role, class)| visit(role.name(), Some(class)));
         },
     ),
     fact("api", "Methods referred to by any code, libraries too, as Lclass;->method", Key::Api),

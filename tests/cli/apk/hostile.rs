@@ -134,7 +134,7 @@ fn resources_and_signatures_past_a_limit_are_reported() {
         let zip =
             App::named("notes").zip().with("META-INF/A.SF", *b"").with("META-INF/A.RSA", *b"");
         let mut zip = zip.deflated();
-        assert_eq!(scan(zip.build())["verdict"], "benign");
+        assert!(!scan(zip.build())["unread"].to_string().contains("limit"));
         zip.entry(name).declared_size = Some(60 << 20);
         assert_unread(&scan(zip.build()), "limit on expansion of an app's entries");
     }

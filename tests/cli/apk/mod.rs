@@ -4,6 +4,7 @@ mod bundles;
 mod calls;
 mod fixtures;
 mod hostile;
+mod misreads;
 mod quirks;
 mod registry;
 mod signers;

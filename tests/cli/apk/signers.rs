@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Cursor, Read};
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use super::{assert_unread, inspect, names, scan};
 use crate::support::apk::zip::Zip;
@@ -73,7 +74,9 @@ fn with_pairs(name: &str, pairs: &[(u32, Vec<u8>)]) -> Vec<u8> {
 
 #[track_caller]
 fn assert_claimed_only(bytes: Vec<u8>) {
+    assert_unread(&scan(&bytes), "changed or damaged after it was signed");
     let facts = inspect(bytes);
+    assert_eq!(facts["signature"], "broken");
     assert_ne!(facts["signers"], json!([]));
     assert_eq!(facts["verified_signers"], json!([]));
 }
@@ -85,10 +88,39 @@ fn every_scheme_and_key_verifies_until_a_byte_changes() {
         let facts = inspect(&bytes);
         assert_eq!(names(&facts["signers"]), hashes, "{name}");
         assert_eq!(names(&facts["verified_signers"]), hashes, "{name}");
+        let record = scan(&bytes);
+        assert_eq!(record["apk"]["signature"], "verified", "{name}");
+        assert_eq!(record["verdict"], "benign", "{name}");
+        assert_eq!(record["sha256"], hex::encode(Sha256::digest(&bytes)), "{name}");
         let label = bytes.windows(5).position(|text| text == b"Notes").unwrap();
         bytes[label] = b'V';
         assert_claimed_only(bytes);
     }
+}
+
+#[test]
+fn an_unsigned_build_is_reported_and_changes_no_verdict() {
+    let record = scan(App::named("notes").build());
+    assert_eq!(record["apk"]["signature"], "unsigned");
+    assert_eq!(record["verdict"], "benign");
+}
+
+#[test]
+fn an_unknown_algorithm_is_unchecked_and_never_benign() {
+    let mut pairs = pairs("v1-v2-debug");
+    let signer = &mut pairs[0].1;
+    let first_signature = 12 + number(signer, 8) + 8;
+    signer[first_signature..][..2].fill(0x77);
+    let record = scan(with_pairs("v1-v2-debug", &pairs));
+    assert_eq!(record["apk"]["signature"], "unchecked");
+    assert_unread(&record, "unsupported algorithm");
+}
+
+#[test]
+fn a_split_without_the_bases_signer_breaks_the_signature() {
+    let split = App::new(r#"<manifest package="com.example.notes" split="s"/>"#, "").build();
+    let bundle = Zip::default().with("base.apk", signed("v2-v3-ec")).with("split_s.apk", split);
+    assert_eq!(scan(bundle.build())["apk"]["signature"], "broken");
 }
 
 #[test]

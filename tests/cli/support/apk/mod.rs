@@ -33,6 +33,8 @@ pub struct App {
     pub strings: BTreeMap<String, String>,
     /// `@xml/NAME` resources.
     pub xml: BTreeMap<String, String>,
+    /// What some of those are from Android 5.1 on, under `res/xml-v22`.
+    pub newer_xml: BTreeMap<String, String>,
     /// Text files, by path.
     pub files: BTreeMap<String, String>,
     /// Other fixtures to put inside, by path.
@@ -85,13 +87,17 @@ impl App {
             zip.add("classes.dex", dex::compile(&self.code));
         }
         if !self.strings.is_empty() || !self.xml.is_empty() {
-            zip.add("resources.arsc", resources.compile(self.encoding));
+            zip.add("resources.arsc", resources.compile(self.encoding, !self.newer_xml.is_empty()));
         }
         for (name, source) in &self.xml {
             zip.add(
                 resources::xml_path(name),
                 xml::compile(source, &resources, &Layout::default()),
             );
+        }
+        for (name, source) in &self.newer_xml {
+            let path = resources::newer_path(&resources::xml_path(name));
+            zip.add(path, xml::compile(source, &resources, &Layout::default()));
         }
         for (path, text) in &self.files {
             zip.add(path, text.as_bytes());

@@ -55,6 +55,10 @@ pub fn xml_path(name: &str) -> String {
     format!("res/xml/{name}.xml")
 }
 
+pub fn newer_path(path: &str) -> String {
+    path.replace("res/xml/", "res/xml-v22/")
+}
+
 /// The name and value of each resource, by type.
 pub struct Resources([Vec<(String, String)>; 2]);
 
@@ -75,15 +79,22 @@ impl Resources {
         Some(PACKAGE_ID << 24 | (kind + 1) << 16 | index)
     }
 
-    pub fn compile(&self, encoding: Encoding) -> Vec<u8> {
-        let (keys, values): (Vec<_>, Vec<_>) = self.0.concat().into_iter().unzip();
+    /// `has_newer_xml` gives the XML resources a second configuration.
+    pub fn compile(&self, encoding: Encoding, has_newer_xml: bool) -> Vec<u8> {
+        let mut entries = self.0.concat();
+        let newer = self.0[1].iter().map(|(key, path)| (key.clone(), newer_path(path)));
+        entries.extend(newer.filter(|_| has_newer_xml));
+        let (keys, values): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
         let (type_names, mut types, mut first) = (pool(&TYPES, false), Vec::new(), 0);
         for (kind, resources) in self.0.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
             let mut header = Vec::new();
             header.u32(kind + 1).u32(resources.len());
             types.extend(chunk(0x0202, &header, &vec![0; resources.len() * 4]));
-            types.extend(self.type_chunk(kind, first, encoding));
+            types.extend(self.type_chunk(kind, first, encoding, 0));
             first += resources.len();
+        }
+        if has_newer_xml {
+            types.extend(self.type_chunk(1, first, encoding, 22));
         }
         let mut header = Vec::new();
         header.u32(PACKAGE_ID).extend("fixture".encode_utf16().flat_map(u16::to_le_bytes));
@@ -94,7 +105,7 @@ impl Resources {
     }
 
     /// `first` is where this type's keys and values start in their pools.
-    fn type_chunk(&self, kind: usize, first: usize, encoding: Encoding) -> Vec<u8> {
+    fn type_chunk(&self, kind: usize, first: usize, encoding: Encoding, sdk: u16) -> Vec<u8> {
         let (mut offsets, mut entries) = (Vec::new(), Vec::new());
         for (index, (_, value)) in self.0[kind].iter().enumerate() {
             match encoding {
@@ -113,8 +124,9 @@ impl Resources {
         let flags =
             u8::from(encoding == Encoding::Sparse) | u8::from(encoding == Encoding::Offset16) << 1;
         let mut header = vec![kind as u8 + 1, flags, 0, 0];
-        // The default configuration: its size, then zeros.
-        header.u32(self.0[kind].len()).u32(84 + offsets.len()).u32(64).extend([0; 60]);
+        // The configuration: its size, then zeros but for the API level.
+        header.u32(self.0[kind].len()).u32(84 + offsets.len()).u32(64).extend([0; 20]);
+        header.u16(sdk).extend([0; 38]);
         chunk(0x0201, &header, &[offsets, entries].concat())
     }
 }

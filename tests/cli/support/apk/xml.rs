@@ -25,6 +25,8 @@ const ATTRIBUTES: &[(&str, u32)] = &[
     ("accessibilityEventTypes", 0x0101_0380),
     ("canRetrieveWindowContent", 0x0101_0385),
     ("canPerformGestures", 0x0101_050d),
+    ("splitName", 0x0101_0549),
+    ("compileSdkVersion", 0x0101_0572),
 ];
 
 /// Departures from what aapt writes.

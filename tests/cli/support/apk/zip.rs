@@ -21,6 +21,7 @@ pub struct Entry {
     /// Empty blocks before the deflated data.
     pub empty_blocks: usize,
     pub declared_size: Option<usize>,
+    pub declared_crc: Option<u32>,
     /// More directory records for this same data.
     pub aliases: Vec<String>,
 }
@@ -63,7 +64,8 @@ impl Zip {
             let stored = if entry.method == 8 { deflate(entry) } else { entry.data.clone() };
             let size = entry.declared_size.unwrap_or(entry.data.len());
             let mut sizes = Vec::new();
-            sizes.u32(crc32fast::hash(&entry.data)).u32(stored.len()).u32(size);
+            let crc = entry.declared_crc.unwrap_or_else(|| crc32fast::hash(&entry.data));
+            sizes.u32(crc).u32(stored.len()).u32(size);
 
             let aliases = entry.aliases.iter().map(String::as_bytes);
             for name in std::iter::once(&entry.name[..]).chain(aliases) {
