@@ -124,6 +124,46 @@ pub const PASSWORD_TRIES: Limit = Limit { name: "password tries", most: 500 };
 /// Hash rounds that turn passwords into keys. One try on an Office document takes 100,000.
 pub const KEY_DERIVATION: Limit = Limit { name: "key derivation rounds", most: 2_500_000 };
 
+// Pictures
+
+/// One picture. A phone's camera takes 12 to 64 million, and a page scanned at 600 dpi has 35.
+pub const PICTURE_PIXELS: Limit = Limit { name: "pixels in a picture", most: 70_000_000 };
+/// All pictures and frames of one message: 40 photos, or 57 pages scanned at 300 dpi.
+pub const MESSAGE_PIXELS: Limit = Limit { name: "pixels in a message", most: 500_000_000 };
+/// Passes over a progressive JPEG, each of which may touch every pixel. Encoders make about ten.
+pub const JPEG_SCANS: Limit = Limit { name: "JPEG scans", most: 32 };
+/// The corner marks of QR codes in one picture. A sheet of labels has a few hundred.
+pub const QR_FINDERS: Limit = Limit { name: "QR finder patterns", most: 1000 };
+/// Places in one message's pictures that look like a QR code and are tried.
+pub const QR_CANDIDATES: Limit = Limit { name: "QR code candidates", most: 20_000 };
+
+// PDF
+
+/// The pages of all PDFs in a message.
+pub const PDF_PAGES: Limit = Limit { name: "PDF pages", most: 10_000 };
+/// The cross-references, or the dictionaries, of one PDF. A tagged page has some hundreds.
+pub const PDF_OBJECTS: Limit = Limit { name: "PDF objects", most: 1_000_000 };
+/// The streams that hold them, a hundred or more to each.
+pub const PDF_OBJECT_STREAMS: Limit = Limit { name: "PDF object streams", most: 10_000 };
+/// Those objects and cross-references when decoded, without the data of other streams.
+pub const PDF_STRUCTURE: Limit = Limit { name: "size of PDF objects", most: 64 * MIB };
+/// Dictionaries, forms or actions inside one another.
+pub const PDF_NESTING: Limit = Limit { name: "PDF nesting", most: 64 };
+/// One decoded stream. A page scanned in colour at 600 dpi has 100 MiB.
+pub const PDF_STREAM_SIZE: Limit = Limit { name: "PDF stream size", most: 128 * MIB };
+/// All streams that are decoded for one message.
+pub const PDF_DECODED: Limit = Limit { name: "decoded PDF streams", most: 512 * MIB };
+/// The instructions and objects that are gone through for one message, each time they are used.
+pub const PDF_CONTENT: Limit = Limit { name: "PDF content", most: 64 * MIB };
+/// The corners of the shapes on one page.
+pub const PDF_PAGE_POINTS: Limit = Limit { name: "points on a PDF page", most: 2_000_000 };
+/// Pictures that are written into one page's instructions.
+pub const PDF_INLINE_PICTURES: Limit = Limit { name: "inline pictures on a page", most: 10_000 };
+/// For each 16 MiB of a PDF. Most open in one millisecond.
+pub const PDF_OPENING_TIME: Limit = Limit { name: "milliseconds to open a PDF", most: 900 };
+/// The rest of the reading. The other limits end it sooner, unless the PDF library is stuck.
+pub const PDF_READING_TIME: Limit = Limit { name: "milliseconds to read a PDF", most: 30_000 };
+
 // Training
 
 /// A table after decompression. It is read into memory.
