@@ -24,6 +24,10 @@ pub struct MailFacts {
     pub reply_to: Option<Address>,
     /// `To` and `Cc`.
     pub recipients: Vec<Address>,
+    /// `Bcc` and the last `Delivered-To`, which are all that shows who got a blind copy.
+    pub envelope_recipients: Vec<Address>,
+    /// The address in `Return-Path`.
+    pub return_path: Option<String>,
     /// The registrable domain of `Return-Path`.
     pub bounce_domain: Option<String>,
     /// The registrable domains that DKIM signatures claim.

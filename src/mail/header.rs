@@ -15,6 +15,7 @@ const MOST_STRAY_LINES: usize = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Field {
     AuthenticationResults,
+    Bcc,
     Cc,
     ContentDisposition,
     ContentId,
@@ -43,6 +44,7 @@ impl Field {
     fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"authentication-results" => Self::AuthenticationResults,
+            b"bcc" => Self::Bcc,
             b"cc" => Self::Cc,
             b"content-disposition" => Self::ContentDisposition,
             b"content-id" => Self::ContentId,

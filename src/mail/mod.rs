@@ -66,6 +66,8 @@ fn envelope(headers: &Headers<'_>) -> MailFacts {
         headers.all(Field::DkimSignature).filter_map(authentication::signing_domain).collect();
     dkim_domains.sort_unstable();
     dkim_domains.dedup();
+    let return_path = headers.addresses(Field::ReturnPath).next().unwrap_or_default();
+    let delivered_to = headers.addresses(Field::DeliveredTo).next();
 
     MailFacts {
         id: headers.ids(Field::MessageId).next(),
@@ -76,7 +78,9 @@ fn envelope(headers: &Headers<'_>) -> MailFacts {
         has_second_from: headers.all(Field::From).any(|it| Some(it) != headers.first(Field::From)),
         reply_to: headers.addresses(Field::ReplyTo).next(),
         recipients: headers.recipients().collect(),
-        bounce_domain: headers.addresses(Field::ReturnPath).next().and_then(|path| path.domain),
+        envelope_recipients: headers.addresses(Field::Bcc).chain(delivered_to).collect(),
+        return_path: return_path.address,
+        bounce_domain: return_path.domain,
         dkim_domains,
         references,
         has_list_id: headers.has(Field::ListId),
