@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use cribble::container::{self, Content, Passwords};
-use cribble::evidence::mail::{Context, HeaderSummary, InMailbox};
+use cribble::evidence::mail::{Context, HeaderSummary, MailEvidence};
 use cribble::identify::Kind;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let raw = message.bytes().unwrap();
             context.add(HeaderSummary::of(&raw, &child.origin));
             let facts = cribble::mail::read(raw);
-            cribble_fuzz::ask_everything(&InMailbox::new(&facts, &context));
+            cribble_fuzz::ask_everything(&MailEvidence::new(&facts, &context));
             facts.summary(true);
         }
         ControlFlow::Continue(())

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use cribble::evidence::Facts;
-use cribble::evidence::mail::{Context, InMailbox};
+use cribble::evidence::mail::{Context, MailEvidence};
 use cribble::record::Verdict;
 use cribble::rules::{AllowList, Indicators, RuleFile, RuleSet, Target};
 
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         Ok(files) => {
             let (message, context) = (cribble_fuzz::message(), Context::default());
-            use_rules(Target::Mail, &files, &InMailbox::new(&message, &context), bytes);
+            use_rules(Target::Mail, &files, &MailEvidence::new(&message, &context), bytes);
         }
         Err(_) => use_lists(path, bytes),
     }

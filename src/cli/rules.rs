@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crate::apk::ApkFacts;
 use crate::evidence::Facts;
-use crate::evidence::mail::InMailbox;
+use crate::evidence::mail::MailEvidence;
 use crate::report::text::printable;
 use crate::rules::{RuleSet, Target};
 
@@ -54,13 +54,13 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         Action::List => {
             let files = rule_files(&args.rules)?;
             list(out, &RuleSet::new::<ApkFacts>(Target::Apk, &files)?, args.format)?;
-            list(out, &RuleSet::new::<InMailbox>(Target::Mail, &files)?, args.format)?;
+            list(out, &RuleSet::new::<MailEvidence>(Target::Mail, &files)?, args.format)?;
         }
         Action::Check { paths } => {
             args.rules.extend(paths);
             let files = rule_files(&args.rules)?;
             let (apk, mut failures) = RuleSet::checked::<ApkFacts>(Target::Apk, &files)?;
-            let (mail, more) = RuleSet::checked::<InMailbox>(Target::Mail, &files)?;
+            let (mail, more) = RuleSet::checked::<MailEvidence>(Target::Mail, &files)?;
             failures.extend(more);
             if !failures.is_empty() {
                 failures.into_iter().for_each(warn);
@@ -74,7 +74,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         }
         Action::Facts => {
             facts::<ApkFacts>(out, Target::Apk)?;
-            facts::<InMailbox>(out, Target::Mail)?;
+            facts::<MailEvidence>(out, Target::Mail)?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -11,7 +11,7 @@ use super::options::Options;
 use super::unpacker::{Scope, Unpacker};
 use crate::apk::ApkFacts;
 use crate::container::guarded;
-use crate::evidence::mail::{Context, InMailbox};
+use crate::evidence::mail::{Context, MailEvidence};
 use crate::model::Models;
 use crate::record::{Record, Unread};
 use crate::rules::{AllowList, Indicators, RuleError, RuleFile, RuleSet, Target};
@@ -57,7 +57,7 @@ impl Judge {
         let (mut apk_rules, mut mail_rules) = (OnceLock::new(), OnceLock::new());
         if !rules.is_empty() {
             apk_rules = RuleSet::new::<ApkFacts>(Target::Apk, rules)?.into();
-            mail_rules = RuleSet::new::<InMailbox>(Target::Mail, rules)?.into();
+            mail_rules = RuleSet::new::<MailEvidence>(Target::Mail, rules)?.into();
         }
         Ok(Self { models, indicators, allowed, apk_rules, mail_rules })
     }
@@ -151,11 +151,13 @@ impl Judge {
                 case.findings = self.apk_rules.get_or_init(compile).findings(app.as_ref());
             }
             ItemFacts::Message(message) => {
-                let compile = || RuleSet::new::<InMailbox>(Target::Mail, &[]).expect(TESTED);
-                let in_mailbox = InMailbox::new(message, context);
+                let compile = || RuleSet::new::<MailEvidence>(Target::Mail, &[]).expect(TESTED);
+                let evidence = MailEvidence::new(message, context);
                 case.target = Some(Target::Mail);
-                case.findings = self.mail_rules.get_or_init(compile).findings(&in_mailbox);
-                *notes = in_mailbox.notes();
+                case.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
+                case.mail_scores =
+                    self.models.mail().map(|it| it.weigh(&evidence)).unwrap_or_default();
+                *notes = evidence.notes();
             }
             ItemFacts::Unreadable => {}
         }
@@ -165,8 +167,8 @@ impl Judge {
     fn apply_models(&self, Pending { item, case, .. }: &mut Pending) -> io::Result<()> {
         match &item.facts {
             ItemFacts::App(app) => case.app_scores = self.models.score_apk(app),
-            ItemFacts::Message(message) => case.models = self.models.score_mail(message),
-            ItemFacts::Unreadable => {}
+            // A message is scored along with its rules, which share its evidence.
+            ItemFacts::Message(_) | ItemFacts::Unreadable => {}
         }
         Ok(())
     }

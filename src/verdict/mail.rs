@@ -2,7 +2,7 @@
 
 use super::{Decision, on_record_scale};
 use crate::learn::sigmoid;
-use crate::model::mail::{OWN, PIPELINE, STRUCTURE, TEXT, log_odds};
+use crate::model::mail::{MailScores, log_odds};
 use crate::record::{Finding, ModelScore, Strength, Thresholds, Verdict};
 
 /// Filler that reads like wanted mail is free to add, so harmless words count for this share only.
@@ -20,10 +20,10 @@ const WITHOUT_MODELS: Thresholds = Thresholds { suspicious: 0.85, malicious: 0.9
 /// Log-odds are divided by this on their way to the score, whose four places must still rank them.
 const SPREAD: f64 = 3.0;
 
-pub(super) fn decide(findings: &[Finding], models: &[ModelScore]) -> Decision {
-    let (evidence, thresholds) = match named(models, OWN) {
-        Some(own) => (log_odds(own.score) + head_start(findings, models), own.thresholds),
-        None => general_evidence(findings, models),
+pub(super) fn decide(findings: &[Finding], scores: &MailScores) -> Decision {
+    let (evidence, thresholds) = match scores.correction {
+        Some((own, thresholds)) => (own + head_start(findings, scores), thresholds),
+        None => general_evidence(findings, scores),
     };
     let spread = |log_odds: f64| sigmoid(log_odds / SPREAD);
     let thresholds = Thresholds {
@@ -42,7 +42,7 @@ pub(super) fn decide(findings: &[Finding], models: &[ModelScore]) -> Decision {
     {
         score = score.max(0.95);
     }
-    // Only a rule finds deceit or harm. What the models alone condemn is spam.
+    // Only a rule finds deceit or harm. What the models alone flag is spam.
     let weighty = findings.iter().filter(|finding| finding.strength > Strength::Weak);
     Decision::from_score(
         score,
@@ -61,18 +61,14 @@ pub(crate) fn join(structure: f64, text: f64) -> f64 {
 }
 
 /// The log-odds from which a model of the user's own mail starts, and which it learns to correct.
-pub(crate) fn head_start(findings: &[Finding], models: &[ModelScore]) -> f64 {
-    let (evidence, thresholds) = general_evidence(findings, models);
+pub(crate) fn head_start(findings: &[Finding], scores: &MailScores) -> f64 {
+    let (evidence, thresholds) = general_evidence(findings, scores);
     GENERAL_SHARE * (evidence - log_odds(thresholds.malicious))
 }
 
-fn general_evidence(findings: &[Finding], models: &[ModelScore]) -> (f64, Thresholds) {
-    let [pipeline, structure, text] = [PIPELINE, STRUCTURE, TEXT].map(|name| named(models, name));
-    let opinion = |model: Option<&ModelScore>| model.map_or(0.0, |model| log_odds(model.score));
-    let thresholds =
-        pipeline.or(structure).or(text).map_or(WITHOUT_MODELS, |model| model.thresholds);
-    // A pipeline takes the place of the other two, which then add nothing.
-    let by_models = opinion(pipeline) + join(opinion(structure), opinion(text));
+fn general_evidence(findings: &[Finding], scores: &MailScores) -> (f64, Thresholds) {
+    let thresholds = scores.thresholds.unwrap_or(WITHOUT_MODELS);
+    let by_models = scores.pipeline + join(scores.structure, scores.text);
     let evidence = by_models + findings.iter().map(weight).sum::<f64>();
 
     let against = |strength| {
@@ -99,8 +95,4 @@ fn weight(finding: &Finding) -> f64 {
         (_, Strength::Medium) => 1.5,
         (_, Strength::Strong) => 4.0,
     }
-}
-
-fn named<'a>(models: &'a [ModelScore], name: &str) -> Option<&'a ModelScore> {
-    models.iter().find(|model| model.name == name)
 }

@@ -9,6 +9,7 @@ pub(crate) mod mail;
 use std::cmp::Reverse;
 
 use crate::model::AppScore;
+use crate::model::mail::MailScores;
 use crate::record::{Finding, ModelScore, Record, Strength, Verdict};
 use crate::rules::Target;
 
@@ -61,7 +62,7 @@ pub(crate) struct Case {
     /// `None` if nothing could be read.
     pub target: Option<Target>,
     pub findings: Vec<Finding>,
-    pub models: Vec<ModelScore>,
+    pub mail_scores: MailScores,
     pub app_scores: Vec<AppScore>,
     pub indicators: Vec<Finding>,
     pub allowance: Option<Allowance>,
@@ -121,13 +122,21 @@ pub(crate) struct Assessment {
 /// `complete` says whether the item and everything in it was read.
 pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
     let is_allowed = case.is_allowed();
-    let Case { target, findings: by_rules, mut models, app_scores, indicators, allowance, carried } =
-        case;
+    let Case {
+        target,
+        findings: by_rules,
+        mail_scores,
+        app_scores,
+        indicators,
+        allowance,
+        carried,
+    } = case;
     let mut decision = match target {
         Some(Target::Apk) => apk::decide(&by_rules, &app_scores),
-        Some(Target::Mail) => mail::decide(&by_rules, &models),
+        Some(Target::Mail) => mail::decide(&by_rules, &mail_scores),
         None => Decision { verdict: Verdict::Unknown, score: UNREAD_SCORE },
     };
+    let mut models = mail_scores.listed;
     models.extend(app_scores.into_iter().map(|score| score.model));
     let mut findings = indicators;
     for indicator in &findings {

@@ -11,7 +11,7 @@ const SALES_TALK: &str = "Congratulations! You have been selected: claim your fr
 const INHERITANCE: &str = "Dear friend, I am Mr Trustee, a barrister. My late client left the \
     sum of 9 million dollars and you are next of kin. Get back to me with your full name.";
 
-/// Designed mail that is signed by `domain` and links to `site`.
+/// HTML mail that is signed by `domain` and links to `site`.
 fn campaign(name: &str, domain: &str, site: &str, text: &str) -> String {
     format!(
         "Return-Path: <bounce@{domain}>\nDKIM-Signature: v=1; d={domain}; s=a; b=x\n\
@@ -73,13 +73,15 @@ fn assert_learnt(scratch: &Scratch) {
 }
 
 #[test]
-fn the_same_words_condemn_only_a_sender_that_is_inconsistent() {
+fn the_same_words_flag_only_a_sender_that_is_inconsistent() {
     let honest = judge(&campaign("Fernwood", "fernwood.example", "fernwood.example", SALES_TALK));
     let stranger = judge(&campaign("Fernwood", "qzvbtrkw.example", "other.example", SALES_TALK));
     assert_eq!(honest["verdict"], "benign", "{honest:#}");
     assert_eq!(stranger["verdict"], "spam", "{stranger:#}");
-    assert!(reasons(&honest, "mail-structure").unwrap().contains("name matches its domain"));
-    assert!(reasons(&stranger, "mail-structure").unwrap().contains("machine-made"));
+    assert!(
+        reasons(&honest, "mail-structure").unwrap().contains("name matches the sender's domain")
+    );
+    assert!(reasons(&stranger, "mail-structure").unwrap().contains("randomly generated"));
 }
 
 #[test]
@@ -232,7 +234,7 @@ fn a_recipe_learns_no_word_that_only_one_source_uses() {
 #[test]
 fn evaluation_learns_nothing_from_the_mail_that_it_tests() {
     let scratch = Scratch::new();
-    // Each message has a word of its own, which would give its label away to a leaky vocabulary.
+    // Each message has a word of its own, so the vocabulary's size tells how many it has seen.
     let letter = |number: u8| char::from(b'a' + number % 26);
     let mail = |number: u8| note(&format!("common q{}z{}k", letter(number), letter(number / 26)));
     scratch.write("ham.mbox", mbox((0..40).map(mail)));
@@ -240,8 +242,24 @@ fn evaluation_learns_nothing_from_the_mail_that_it_tests() {
     let input = ["evaluate", "mail", "--benign", "ham.mbox", "--malicious", "spam.mbox"];
     let run =
         succeeds(scratch.run(&[&input[..], &["--select", "none", "--format", "json"]].concat()));
-    let auc = run.lines()[0]["metrics"]["auc"].as_f64().unwrap();
-    assert!((0.35..0.65).contains(&auc), "{auc}");
+    let report = &run.lines()[0];
+    let folds = report["folds"].as_array().unwrap();
+    assert_eq!(folds.len(), 10);
+    for fold in folds {
+        let training_messages = 80 - fold["rows"].as_u64().unwrap();
+        assert_eq!(fold["features"], training_messages + ["note", "common"].len() as u64);
+    }
+}
+
+#[test]
+#[ignore = "needs CRIBBLE_DATA"]
+fn the_shipped_model_is_what_its_recipe_builds() {
+    let scratch = Scratch::new();
+    let mut command = cribble();
+    command.args(["train", "--recipe"]).arg(fixture("../models/mail.toml"));
+    succeeds(Run::of(command.arg("--data").arg(data("")).arg("-o").arg(scratch.path("built"))));
+    let shipped = fs::read(fixture("../models/mail.model")).unwrap();
+    assert!(fs::read(scratch.path("built")).unwrap() == shipped, "rebuild models/mail.model");
 }
 
 /// The files under `fixtures/stored/mail-models-1` are never rebuilt: every release must read them.
@@ -280,7 +298,7 @@ fn afsga_and_an_svm_filter_ling_spam() {
 }
 
 #[test]
-fn a_pipeline_model_condemns_at_its_own_threshold() {
+fn a_pipeline_model_flags_at_its_own_threshold() {
     let scratch = Scratch::new();
     for number in 0..20 {
         scratch.write(&format!("mail/cur/{number}"), note(&format!("Minutes of meeting {number}")));

@@ -1,20 +1,16 @@
-//! What is known of the world: the brands that get imitated, and who hands out addresses to anyone.
+//! What is known of the world: the brands that get imitated.
 
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::lookalike::{self, Lookalikes};
+use super::spelling::{is_service_word, words};
 use crate::evidence::hosts::{self, is_free_mail, is_guarded_suffix};
 
 /// Among millions of domains, shorter names are too often one edit from a brand by chance.
 const SHORTEST_EDITED_LABEL: usize = 7;
 
-static SERVICE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    entries(include_str!("../../../rules/mail/service-words.txt"))
-        .flat_map(str::split_whitespace)
-        .collect()
-});
 static BRANDS: LazyLock<Brands> =
     LazyLock::new(|| Brands::parse(include_str!("../../../rules/mail/brands.txt")));
 
@@ -97,10 +93,6 @@ fn entries(table: &'static str) -> impl Iterator<Item = &'static str> {
     table.lines().filter(|line| !line.starts_with('#'))
 }
 
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
 /// The brand that a normalised display name claims to be, and does not merely mention.
 pub(super) fn claimed_by(name: &str, domain: &str) -> Option<&'static Brand> {
     let words: Vec<_> = words(name).take(16).collect();
@@ -132,11 +124,6 @@ pub(crate) fn is_brand_domain(domain: &str) -> bool {
     holder_of(domain).is_some()
 }
 
-/// The brand that mail from this registrable domain comes from.
-pub(super) fn sending_from(domain: &str) -> Option<&'static Brand> {
-    holder_of(domain).filter(|_| !is_free_mail(domain))
-}
-
 /// The brand whose domain this one is a misspelling of.
 pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
     let label = hosts::split(domain).0;
@@ -146,9 +133,4 @@ pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
     let is_respelled = label.replace('-', "") != original.replace('-', "");
     (is_respelled && initial(label) == initial(original) && !BRANDS.by_label.contains_key(label))
         .then(|| &BRANDS.all[BRANDS.by_label[original]])
-}
-
-/// Whether a word names a department or a kind of notice, as `support` does, and not a person.
-pub(super) fn is_service_word(word: &str) -> bool {
-    SERVICE_WORDS.contains(word)
 }

@@ -1,241 +1,188 @@
-//! A message as rules see it.
+//! A message's evidence as rules see it.
 
-use std::cell::OnceCell;
-
-use super::links::Host;
-use super::mailbox::Context;
-use super::sender::Claims;
-use super::standing::Relation;
-use super::{brands, links, lookalike};
-use crate::evidence::hosts;
+use super::deceptive_links::imitated_brand;
+use super::message::MailEvidence;
+use super::{brands, lookalike};
 use crate::evidence::{Fact, Facts};
-use crate::mail::{Attachment, File, FileKind, MailFacts, Outcome, domain, text};
+use crate::mail::{File, FileKind, Link, Outcome};
 
-/// Below this many bytes, the text is little more than the subject and a button.
-const LITTLE_TEXT: usize = 250;
+/// Declares the values of enumerated facts, each with its test.
+macro_rules! enumerated {
+    ($($values:ident $method:ident |$it:ident| { $($value:literal if $test:expr,)* })*) => {$(
+        const $values: &[&str] = &[$($value),*];
 
-/// Letters and notices fit in this many bytes. Newsletters and threads, which mention all sorts of
-/// things, seldom do.
-const SHORT_TEXT: usize = 3000;
+        impl MailEvidence<'_> {
+            pub(super) fn $method(&self) -> impl Iterator<Item = &'static str> {
+                let $it = self;
+                [$($test),*].into_iter().zip($values).filter_map(|(holds, it)| holds.then_some(*it))
+            }
+        }
+    )*};
+}
 
-/// Honest mail hides a preview line, and perhaps a second layout of the same text.
-const MUCH_HIDDEN_TEXT: usize = 1000;
+enumerated! {
+    SHAPES shape_values |it| {
+        "list post" if it.mail.is_list_post,
+        "unsubscribe header" if it.mail.has_unsubscribe,
+        "reply" if !it.mail.references.is_empty(),
+        "delivery report" if it.content.is_delivery_report,
+        "html" if it.mail.is_html,
+        "second from" if it.mail.has_second_from,
+        "form" if it.mail.has_form,
+        "password field" if it.mail.has_password_field,
+        "image" if it.mail.images > 0,
+        "little text" if it.content.has_little_text,
+        "short text" if it.content.has_short_text,
+        "much hidden text" if it.content.hidden_ratio >= 2,
+    }
+    SALTS salt_values |it| {
+        "invisible characters" if it.content.has_invisible_characters,
+        "mixed-script words" if it.content.has_mixed_scripts,
+        "styled letters" if it.content.has_styled_letters,
+        "salted sender name" if it.sender.is_name_obfuscated,
+    }
+    SENDER_KINDS sender_kind_values |it| {
+        "free mail" if it.sender.is_free_mail,
+        "brand" if it.sender.brand.is_some(),
+        "rented host" if it.sender.is_on_free_hosting,
+        "no real domain" if it.sender.is_impossible,
+        "recipient's address" if it.recipient_address() == Some(it.sender.address),
+        "recipient's domain" if !it.sender.is_free_mail && it.recipient_domain() == Some(it.sender.domain),
+    }
+    AUTHENTICATION authentication_values |it| {
+        "sender passed" if it.sender.authentication == Outcome::Pass,
+        "sender failed" if it.sender.authentication == Outcome::Fail,
+        "sender unproven" if it.sender.authentication == Outcome::Neutral,
+        "dmarc failed" if it.mail.authentication.dmarc == Outcome::Fail,
+        "spf passed" if it.mail.authentication.spf == Outcome::Pass,
+        "dkim passed" if it.mail.authentication.dkim == Outcome::Pass,
+    }
+    MAILBOX mailbox_values |it| {
+        "first-time sender" if it.relation.is_first_time,
+        "known correspondent" if it.relation.is_correspondent,
+        "known address, not verified" if it.relation.is_written_to && !it.relation.is_correspondent,
+        "known address, forged" if it.relation.is_forged,
+        "known name on a new address" if it.relation.borrows_name,
+        "owner replied" if it.relation.owner_replied,
+        "mailbox too large for context" if it.relation.is_unknown,
+    }
+}
 
+const DISGUISES: &[&str] = &[
+    "numeric host",
+    "encoded host",
+    "decoy before the host",
+    "open redirect",
+    "content in place of a host",
+];
+const FILE_KINDS: &[&str] = &FileKind::NAMES;
+
+/// Declares each fact with its name, its description, and the values that a message has for it.
 macro_rules! facts {
-    ($($key:ident $name:literal $about:literal)*) => {
+    (|$it:ident| $($key:ident $name:literal $about:literal $(of $possible:ident)? => $values:expr;)*) => {
         /// Tells one fact of a message from another.
         #[derive(Debug, Clone, Copy)]
         pub enum MailFact {
             $(#[doc = $about] $key),*
         }
 
-        const FACTS: &[Fact<MailFact>] =
-            &[$(Fact { name: $name, about: $about, values: &[], key: MailFact::$key }),*];
+        const FACTS: &[Fact<MailFact>] = &[$(Fact {
+            name: $name,
+            about: $about,
+            values: [$($possible,)? &[]][0],
+            key: MailFact::$key,
+        }),*];
+
+        fn values($it: &MailEvidence, key: MailFact, visit: &mut dyn FnMut(&[u8])) {
+            match key {
+                $(MailFact::$key => each($values, visit),)*
+            }
+        }
     };
 }
 
 facts! {
-    Text "text" "The subject and the visible body, normalised and in lower case"
-    Subject "subject" "The subject alone, normalised"
-    Shape "shape" "`list post`, `unsubscribe header`, `reply`, `delivery report`, `second from`, `html`, `form`, `password field`, `image`, `little text`, `short text`, `much hidden text`"
-    Salt "salt" "`invisible characters` in words, `mixed-script words`, `styled letters`, `salted sender name`"
-    Sender "sender" "The `From` address"
-    SenderName "sender_name" "The `From` display name, normalised"
-    SenderHost "sender_host" "The host of the `From` address"
-    SenderKind "sender_kind" "`free mail`, `brand`, `rented host`, `no real domain`, `recipient's address`, `recipient's domain`"
-    Authentication "authentication" "As the receiver recorded it: `sender passed`, `sender failed`, `sender unproven`, `dmarc failed`, `spf passed`, `dkim passed`"
+    |it|
+    Text "text" "The subject and the visible body, normalised and in lower case" => [&it.mail.text];
+    Subject "subject" "The subject alone, normalised" => [&it.content.subject];
+    Shape "shape" "How the message is built and was sent" of SHAPES => it.shape_values();
+    Salt "salt" "Characters that obfuscate words" of SALTS => it.salt_values();
+    Sender "sender" "The `From` address" => [it.sender.address];
+    SenderName "sender_name" "The `From` display name, normalised" => [&it.sender.name];
+    SenderHost "sender_host" "The host of the `From` address" => [it.sender.host];
+    SenderKind "sender_kind" "Whose the `From` domain is" of SENDER_KINDS => it.sender_kind_values();
+    Authentication "authentication" "What the receiver recorded" of AUTHENTICATION
+        => it.authentication_values();
     ReplyTo "reply_elsewhere" "The `Reply-To` address, if someone other than the sender controls it"
+        => it.sender.reply_elsewhere.map(|to| to.address);
     ReplyToFreeMail "reply_to_free_mail" "The same, if it is at a free mail provider"
-    FalseBrand "name_claims_brand" "The brand in the display name, if the address is not that brand's"
-    FalseDomain "name_claims_domain" "An address's domain, or the recipient's, in the display name, if the sender's is another"
+        => it.sender.reply_elsewhere.filter(|to| to.is_free_mail).map(|to| to.address);
+    NameBrand "name_claims_brand" "The brand in the display name, if the address is not that brand's"
+        => it.impersonation.brand.map(|brand| brand.name);
+    NameDomain "name_claims_domain" "An address's domain, or the recipient's, in the display name, if the sender's is another"
+        => &it.impersonation.domain;
     SubjectBrand "subject_claims_brand" "A brand in the subject that neither the sender nor any link belongs to"
+        => it.subject_brand();
     SenderImitates "sender_imitates" "A `From` or `Reply-To` domain that is a misspelling of a brand's, the recipient's or the other's"
+        => &it.impersonation.lookalike;
     MixedScripts "mixed_script_host" "A sender's or link's host that mixes alphabets"
-    Link "link" "Each link's target, without gateway wrappers, in the body and in attached pages and PDFs"
-    LinkHost "link_host" "The host of each link"
-    LinkText "link_text" "The text of each link, normalised"
+        => it.hosts().chain([it.sender.host]).filter_map(lookalike::with_mixed_scripts);
+    Link "link" "Each link's target, without gateway wrappers, in the body and in attachments"
+        => it.links.all.iter().map(|link| &link.url);
+    LinkHost "link_host" "The host of each link" => it.hosts();
+    LinkText "link_text" "The text of each link, normalised" => it.links.all.iter().map(|link| &link.text);
     OwnHost "own_link_host" "The hosts of links that stay within the sender's domain, or its brand's"
+        => it.links.sites.iter().filter(|site| !site.is_foreign).map(|site| site.host);
     ForeignHost "foreign_link_host" "The hosts of links that leave the sender's domain"
-    RentedHost "rented_link_host" "Those of them that the public suffix list knows as let out to customers"
-    LinkDisguise "link_disguise" "`numeric host`, `encoded host`, `decoy before the host`, `open redirect`, `content in place of a host`"
-    FalseText "link_text_misleads" "A link whose text names one domain and whose target is another, not the sender's"
-    FalseBrandText "link_text_claims_brand" "The same, if the text names a brand's or the recipient's domain"
+        => it.links.foreign().map(|site| site.host);
+    FreeHost "rented_link_host" "Those of them that are on free hosting"
+        => it.links.foreign().filter(|site| site.is_free_hosting()).map(|site| site.host);
+    LinkDisguise "link_disguise" "How a link hides its host" of DISGUISES
+        => it.links.all.iter().filter_map(|link| link.disguise);
+    MisleadingLink "link_text_misleads" "A link whose text names one domain and whose target is another, not the sender's"
+        => it.misleading_links(|_| true);
+    MisleadingBrandLink "link_text_claims_brand" "The same, if the text names a brand's or the recipient's domain"
+        => it.misleading_links(|named| {
+            Some(named) == it.recipient_domain() || brands::is_brand_domain(named)
+        });
     LinkImitates "link_imitates" "A link's host that passes for a brand's"
+        => it.links.foreign().filter_map(|site| Some(format!("{} for {}", site.host, imitated_brand(site)?)));
     RecipientInLink "recipient_in_link" "A link to another's site that ends in the recipient's address, plain or in base64"
-    FileName "file_name" "The name of each attachment and of each file in an attached zip, in lower case"
-    FileKind "file_kind" "`program`, `script`, `shortcut`, `disk image`, `android app`, `html`, `svg`, `pdf`, `office`, `archive`, `image`, `other`"
+        => it.links_with_recipient().map(|link| &link.url);
+    FileName "file_name" "The name of each attached file at any depth, in lower case"
+        => it.files().map(|file| file.name.to_lowercase());
+    FileKind "file_kind" "What each attached file is" of FILE_KINDS => it.files().map(|file| file.kind.name());
     FileTrait "file_trait" "What is notable about a file, after its kind, such as `office: macros`"
-    Mailbox "mailbox" "What the rest of the mailbox says, as in the record's `context`"
+        => it.mail.files().flat_map(trait_values);
+    Mailbox "mailbox" "What the rest of the mailbox says, as in the record's `context`" of MAILBOX
+        => it.mailbox_values();
     Imitated "imitates_correspondent" "A `From` or `Reply-To` domain that looks like one that the owner writes to"
+        => &it.relation.imitated_domain;
 }
 
-/// One message together with what its mailbox says about it.
-pub struct InMailbox<'a> {
-    facts: &'a MailFacts,
-    relation: Relation,
-    claims: Claims,
-    hosts: Vec<Host<'a>>,
-    subject: OnceCell<String>,
-    /// Many rules ask for these.
-    shape: OnceCell<Vec<&'static str>>,
-    sender_kinds: OnceCell<Vec<&'static str>>,
-}
-
-impl<'a> InMailbox<'a> {
-    /// Sets a message against the context of its mailbox.
-    pub fn new(facts: &'a MailFacts, context: &'a Context) -> Self {
-        let claims = Claims::of(facts);
-        let mut relation = context.standing().relation(context, facts);
-        // Services put their users' names on their own notices.
-        relation.borrows_name &=
-            claims.brand.is_none() || facts.authentication.sender == Outcome::Fail;
-        Self {
-            facts,
-            relation,
-            claims,
-            hosts: links::hosts(facts),
-            subject: OnceCell::new(),
-            shape: OnceCell::new(),
-            sender_kinds: OnceCell::new(),
-        }
+impl MailEvidence<'_> {
+    fn recipient_address(&self) -> Option<&str> {
+        self.mail.recipients.first()?.address.as_deref()
     }
 
-    /// What the mailbox says about the sender, for the message's record.
-    pub fn notes(&self) -> Vec<String> {
-        let imitation = self.relation.imitated_domain.iter();
-        let imitation = imitation.map(|domains| format!("look-alike domain: {domains}"));
-        self.relations().map(str::to_owned).chain(imitation).collect()
+    fn recipient_domain(&self) -> Option<&str> {
+        self.mail.recipients.first()?.domain.as_deref()
     }
 
-    fn relations(&self) -> impl Iterator<Item = &'static str> {
-        let relation = &self.relation;
-        those_that_hold([
-            ("first-time sender", relation.is_first_time),
-            ("known correspondent", relation.is_correspondent),
-            ("known address, not verified", relation.is_written_to && !relation.is_correspondent),
-            ("known address, forged", relation.is_forged),
-            ("known name on a new address", relation.borrows_name),
-            ("owner replied", relation.owner_replied),
-            ("mailbox too large for context", relation.is_unknown),
-        ])
-    }
-
-    fn subject(&self) -> &str {
-        self.subject.get_or_init(|| text::normalise(self.facts.subject.as_deref().unwrap_or("")).0)
-    }
-
-    fn shape(&self) -> impl Iterator<Item = &'static str> {
-        let facts = self.facts;
-        let is_report = |part: &Attachment| part.media_type.ends_with("delivery-status");
-        those_that_hold([
-            ("list post", facts.is_list_post),
-            ("unsubscribe header", facts.has_unsubscribe),
-            ("reply", !facts.references.is_empty()),
-            ("delivery report", facts.attachments.iter().any(is_report)),
-            ("html", facts.is_html),
-            ("second from", facts.has_second_from),
-            ("form", facts.has_form),
-            ("password field", facts.has_password_field),
-            ("image", facts.images > 0),
-            ("little text", facts.text.len() < LITTLE_TEXT),
-            ("short text", facts.text.len() < SHORT_TEXT),
-            ("much hidden text", facts.hidden_chars > MUCH_HIDDEN_TEXT.max(2 * facts.text.len())),
-        ])
-    }
-
-    fn salt(&self) -> impl Iterator<Item = &'static str> {
-        let salt = self.facts.salt;
-        // One or two come from pasting, or from a slip between keyboard layouts.
-        those_that_hold([
-            ("invisible characters", salt.invisible >= 8),
-            ("mixed-script words", salt.mixed_words >= 3),
-            ("styled letters", salt.styled >= 8),
-            ("salted sender name", self.claims.is_name_salted),
-        ])
-    }
-
-    fn sender_kinds(&self) -> impl Iterator<Item = &'static str> {
-        let from = self.facts.from.as_ref();
-        let host = from.and_then(|from| from.host());
-        let domain = self.sender_domain();
-        let is_free = domain.is_some_and(hosts::is_free_mail);
-        let recipient = self.facts.recipients.first().filter(|_| host.is_some());
-        let is_recipient = recipient.zip(from).is_some_and(|(to, from)| to.address == from.address);
-        those_that_hold([
-            ("free mail", is_free),
-            ("brand", self.claims.brand.is_some()),
-            ("rented host", host.is_some_and(domain::is_rented)),
-            ("no real domain", host.is_some_and(|host| !domain::is_plausible(host))),
-            ("recipient's address", is_recipient),
-            (
-                "recipient's domain",
-                !is_free && domain.is_some() && domain == self.recipient_domain(),
-            ),
-        ])
-    }
-
-    fn authentication(&self) -> impl Iterator<Item = &'static str> {
-        let recorded = &self.facts.authentication;
-        those_that_hold([
-            ("sender passed", recorded.sender == Outcome::Pass),
-            ("sender failed", recorded.sender == Outcome::Fail),
-            ("sender unproven", recorded.sender == Outcome::Neutral),
-            ("dmarc failed", recorded.dmarc == Outcome::Fail),
-            ("spf passed", recorded.spf == Outcome::Pass),
-            ("dkim passed", recorded.dkim == Outcome::Pass),
-        ])
-    }
-
-    fn sender_domain(&self) -> Option<&'a str> {
-        self.facts.from.as_ref()?.domain.as_deref()
-    }
-
-    fn recipient_domain(&self) -> Option<&'a str> {
-        self.facts.recipients.first()?.domain.as_deref()
-    }
-
-    /// The `Reply-To` address if it is another's, and whether it is free mail.
-    fn reply_elsewhere(&self) -> Option<(&str, bool)> {
-        let (from, reply_to) = (self.facts.from.as_ref()?, self.facts.reply_to.as_ref()?);
-        let (address, domain) = (reply_to.address.as_deref()?, reply_to.domain.as_deref()?);
-        let is_free = hosts::is_free_mail(domain);
-        let is_other = address != from.address.as_deref()?
-            && (is_free || Some(domain) != from.domain.as_deref());
-        is_other.then_some((address, is_free))
+    fn hosts(&self) -> impl Iterator<Item = &str> {
+        self.links.sites.iter().map(|site| site.host)
     }
 
     fn subject_brand(&self) -> Option<&'static str> {
-        let sender = self.sender_domain()?;
-        let brand = brands::mentioned_in(self.subject()).filter(|brand| !brand.may_hold(sender))?;
-        let mut targets = self.hosts.iter().filter_map(|host| host.domain);
-        (!targets.any(|target| brand.holds(target))).then_some(brand.name)
-    }
-
-    fn foreign_hosts(&self) -> impl Iterator<Item = &str> {
-        self.hosts.iter().filter(|host| host.is_foreign).map(|host| host.name)
-    }
-
-    /// For each misleading link whose text names a domain that `counts`, both domains.
-    fn false_texts(&self, counts: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
-        links::all(self.facts).filter_map(move |link| {
-            let named = links::false_text(link).filter(|named| counts(named))?;
-            let host = link.host.as_deref().filter(|_| links::is_foreign(link, self.facts))?;
-            Some(format!("{named} leads to {host}"))
-        })
+        let brand = brands::mentioned_in(&self.content.subject)?;
+        let has_part = brand.may_hold(self.sender.domain)
+            || self.links.sites.iter().any(|site| brand.holds(site.domain));
+        (self.sender.is_known && !has_part).then_some(brand.name)
     }
 
     fn files(&self) -> impl Iterator<Item = &File> {
-        self.facts.attachments.iter().flat_map(|it| {
-            let is_decoration = |file: &&File| it.is_inline && file.kind == FileKind::Image;
-            it.files.iter().filter(move |file| !is_decoration(file))
-        })
+        self.mail.files().filter(|file| !file.is_decoration)
     }
-}
-
-fn those_that_hold<const N: usize>(
-    labels: [(&'static str, bool); N],
-) -> impl Iterator<Item = &'static str> {
-    labels.into_iter().filter_map(|(label, holds)| holds.then_some(label))
 }
 
 fn each(values: impl IntoIterator<Item = impl AsRef<str>>, visit: &mut dyn FnMut(&[u8])) {
@@ -244,100 +191,38 @@ fn each(values: impl IntoIterator<Item = impl AsRef<str>>, visit: &mut dyn FnMut
     }
 }
 
-fn trait_value(file: &File, name: &str) -> String {
-    [file.kind.name(), ": ", name].concat()
+fn trait_values(file: &File) -> impl Iterator<Item = String> {
+    file.traits.iter().map(|name| [file.kind.name(), ": ", name].concat())
 }
 
-impl Facts for InMailbox<'_> {
+impl Facts for MailEvidence<'_> {
     type Key = MailFact;
 
     const FACTS: &'static [Fact<MailFact>] = FACTS;
 
     fn values(&self, key: MailFact, visit: &mut dyn FnMut(&[u8])) {
-        let (facts, claims) = (self.facts, &self.claims);
-        let sender_host = || facts.from.as_ref().and_then(|from| from.host());
-        let hosts = self.hosts.iter().map(|host| host.name);
-        match key {
-            MailFact::Text => each([&facts.text], visit),
-            MailFact::Subject => each([self.subject()], visit),
-            MailFact::Shape => each(self.shape.get_or_init(|| self.shape().collect()), visit),
-            MailFact::Salt => each(self.salt(), visit),
-            MailFact::Sender => each(facts.from.iter().flat_map(|from| &from.address), visit),
-            MailFact::SenderName => each([&claims.name], visit),
-            MailFact::SenderHost => each(sender_host(), visit),
-            MailFact::SenderKind => {
-                each(self.sender_kinds.get_or_init(|| self.sender_kinds().collect()), visit);
-            }
-            MailFact::Authentication => each(self.authentication(), visit),
-            MailFact::ReplyTo => each(self.reply_elsewhere().map(|it| it.0), visit),
-            MailFact::ReplyToFreeMail => {
-                each(self.reply_elsewhere().filter(|it| it.1).map(|it| it.0), visit);
-            }
-            MailFact::FalseBrand => each(claims.false_brand.map(|brand| brand.name), visit),
-            MailFact::FalseDomain => each(&claims.false_domain, visit),
-            MailFact::SubjectBrand => each(self.subject_brand(), visit),
-            MailFact::SenderImitates => each(&claims.imitation, visit),
-            MailFact::MixedScripts => {
-                each(hosts.chain(sender_host()).filter_map(lookalike::with_mixed_scripts), visit);
-            }
-            MailFact::Link => each(links::all(facts).map(|link| &link.url), visit),
-            MailFact::LinkHost => each(hosts, visit),
-            MailFact::LinkText => each(links::all(facts).map(|link| &link.text), visit),
-            MailFact::OwnHost => {
-                each(self.hosts.iter().filter(|it| !it.is_foreign).map(|it| it.name), visit)
-            }
-            MailFact::ForeignHost => each(self.foreign_hosts(), visit),
-            MailFact::RentedHost => {
-                each(self.foreign_hosts().filter(|it| domain::is_rented(it)), visit)
-            }
-            MailFact::LinkDisguise => {
-                each(links::all(facts).filter_map(|link| link.disguise), visit)
-            }
-            MailFact::FalseText => each(self.false_texts(|_| true), visit),
-            MailFact::FalseBrandText => {
-                let is_trusted = |named: &str| {
-                    Some(named) == self.recipient_domain() || brands::holder_of(named).is_some()
-                };
-                each(self.false_texts(is_trusted), visit);
-            }
-            MailFact::LinkImitates => {
-                let imitations = self.hosts.iter().filter_map(|host| {
-                    let brand = host.imitated_brand()?;
-                    Some(format!("{} for {brand}", host.name))
-                });
-                each(imitations, visit);
-            }
-            MailFact::RecipientInLink => {
-                each(links::with_recipient(facts).map(|it| &it.url), visit)
-            }
-            MailFact::FileName => each(self.files().map(|file| file.name.to_lowercase()), visit),
-            MailFact::FileKind => each(self.files().map(|file| file.kind.name()), visit),
-            MailFact::FileTrait => {
-                for file in self.files() {
-                    each(file.traits.iter().map(|name| trait_value(file, name)), visit);
-                }
-            }
-            MailFact::Mailbox => each(self.relations(), visit),
-            MailFact::Imitated => each(&self.relation.imitated_domain, visit),
-        }
+        values(self, key, visit);
     }
 
     fn place(&self, key: MailFact, value: &str) -> Option<String> {
         let file_that = |holds: &dyn Fn(&File) -> bool| {
-            self.files().find(|file| holds(file)).map(|file| &*file.name)
+            self.mail.files().find(|file| holds(file)).map(|file| &*file.path)
         };
+        let link_that =
+            |holds: &dyn Fn(&Link) -> bool| self.links.all.iter().find(|link| holds(link));
         let place = match key {
             MailFact::FileKind => file_that(&|file| file.kind.name() == value),
-            MailFact::FileTrait => {
-                file_that(&|file| file.traits.iter().any(|name| trait_value(file, name) == value))
-            }
+            MailFact::FileTrait => file_that(&|file| trait_values(file).any(|it| it == value)),
             MailFact::LinkDisguise => {
-                links::all(self.facts).find(|link| link.disguise == Some(value))?.host.as_deref()
+                link_that(&|link| link.disguise == Some(value))?.host.as_deref()
             }
-            MailFact::FalseBrand
-            | MailFact::FalseDomain
+            MailFact::LinkHost | MailFact::OwnHost | MailFact::ForeignHost | MailFact::FreeHost => {
+                self.links.sites.iter().find(|site| site.host == value)?.first.place.as_deref()
+            }
+            MailFact::NameBrand
+            | MailFact::NameDomain
             | MailFact::SenderKind
-            | MailFact::Mailbox => self.facts.from.as_ref()?.address.as_deref(),
+            | MailFact::Mailbox => Some(self.sender.address),
             MailFact::Authentication => Some("as recorded by the receiver"),
             _ => None,
         };

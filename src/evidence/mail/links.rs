@@ -1,79 +1,131 @@
-//! Whether links lead where they seem to.
+//! Observations about where a message's links lead.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
-use foldhash::HashSet;
-
-use super::brands;
-use crate::evidence::hosts::{self, List, Listing};
-use crate::mail::link::{self, Parts};
+use super::sender::Sender;
+use super::spelling::related;
+use crate::evidence::hosts::{self, List, Listing, label};
 use crate::mail::{Link, MailFacts, domain};
 
-/// The links of the body and of attached files.
-pub(super) fn all(facts: &MailFacts) -> impl Iterator<Item = &Link> {
-    let files = facts.attachments.iter().flat_map(|attachment| &attachment.files);
-    facts.links.iter().chain(files.flat_map(|file| &file.links))
-}
+pub(super) const MANY_LINKS: usize = 8;
 
-/// A host that the message links to.
-pub(super) struct Host<'a> {
-    pub name: &'a str,
-    pub domain: Option<&'a str>,
+/// Folders that hold no page of an honest site, but often the kit of whoever broke into it.
+const SYSTEM_FOLDERS: &[&str] = &["/wp-admin/", "/wp-includes/", "/.well-known/", "/ipfs/"];
+
+/// The links to one host.
+pub(super) struct Site<'a> {
+    pub host: &'a str,
+    /// The registrable domain, or the host if it has none.
+    pub domain: &'a str,
+    pub listing: Listing,
+    pub owner: Owner,
+    /// The host is outside the sender's domain, and its brand's.
     pub is_foreign: bool,
+    pub first: &'a Link,
+    links: usize,
 }
 
-impl Host<'_> {
-    /// The brand that the host passes for, by its spelling or as in `brand.com.other.example`.
-    pub fn imitated_brand(&self) -> Option<&'static str> {
-        let domain = self.domain.filter(|_| self.is_foreign)?;
-        let front = self.name.strip_suffix(domain)?.strip_suffix('.').unwrap_or_default();
-        let labels = front.split('.');
-        let in_front = labels.clone().zip(labels.skip(1)).find(|(_, next)| *next == "com");
-        let named = in_front.and_then(|(label, _)| brands::holder_of(&format!("{label}.com")));
-        // Content networks and proxies serve a brand's own pages under such names.
-        let is_proxy = Listing::of(domain).has(List::Proxies);
-        named.filter(|_| !is_proxy).or_else(|| brands::misspelt_by(domain)).map(|brand| brand.name)
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    /// The sender, perhaps under a sister domain.
+    Sender,
+    MailService,
+    /// A bare IP address.
+    Nobody,
+    Stranger,
+}
+
+pub(super) struct Links<'a> {
+    /// Those of the body, then those of attached files.
+    pub all: Vec<&'a Link>,
+    /// Ordered by domain.
+    pub sites: Vec<Site<'a>>,
+    /// How many links have a host, and how many of those are the sender's.
+    pub total: usize,
+    pub own: usize,
+    /// No link leads to the sender or to a service that hides its target.
+    pub lead_elsewhere: bool,
+    /// They do so, but mostly to the site that the sender's name promises.
+    pub match_name: bool,
+}
+
+impl<'a> Links<'a> {
+    pub fn of(mail: &'a MailFacts, sender: &Sender) -> Self {
+        let all: Vec<_> = mail.links.iter().collect();
+        let sites = sites(&all, sender);
+        let count = |test: &dyn Fn(&Site) -> bool| count(&sites, test);
+        let (total, own) = (count(&|_| true), count(&|site| site.owner == Owner::Sender));
+        // A service that counts clicks hides the target, and what is hidden is neutral. One that is
+        // not listed shows itself by carrying mail that the sender signed.
+        let carriers = || mail.dkim_domains.iter().chain(&mail.bounce_domain);
+        let is_signed = sender.is_dkim_aligned && sender.owns_domain;
+        let is_service = |site: &Site| {
+            site.owner == Owner::MailService
+                || (is_signed && carriers().any(|domain| related(domain, site.domain)))
+        };
+        let lead_elsewhere =
+            sender.is_direct() && total > 0 && own == 0 && !sites.iter().any(is_service);
+        let is_promised = |site: &Site| {
+            sender.spelt_name.as_ref().is_some_and(|name| name.is_spelt_by(label(site.domain)))
+        };
+        let match_name = lead_elsewhere && count(&is_promised) * 2 > total;
+        Self { all, sites, total, own, lead_elsewhere, match_name }
+    }
+
+    /// Whether a good part of the links pass a test. One odd link among many ordinary ones is a
+    /// citation, and not where the message leads.
+    pub fn lead_to(&self, owner: Owner, test: impl Fn(&Site) -> bool) -> bool {
+        let odd = count(&self.sites, |site| site.owner == owner && test(site));
+        odd > 0 && odd * 4 >= self.total
+    }
+
+    pub fn lead_to_listed(&self, list: List) -> bool {
+        self.lead_to(Owner::Stranger, |site| site.listing.has(list))
+    }
+
+    pub fn foreign(&self) -> impl Iterator<Item = &Site<'a>> {
+        self.sites.iter().filter(|site| site.is_foreign)
+    }
+
+    pub fn social_networks(&self) -> usize {
+        let domains = self.sites.chunk_by(|a, b| a.domain == b.domain);
+        domains.filter(|sites| sites[0].listing.has(List::SocialNetworks)).count()
+    }
+
+    pub fn lead_into_system_folder(&self) -> bool {
+        let is_inside = |link: &&Link| SYSTEM_FOLDERS.iter().any(|it| link.url.contains(it));
+        self.total <= 4 && self.all.iter().any(is_inside)
     }
 }
 
-/// Each host once.
-pub(super) fn hosts(facts: &MailFacts) -> Vec<Host<'_>> {
-    let mut seen = HashSet::default();
-    let first_to_host = all(facts).filter_map(|link| {
-        let name = link.host.as_deref().filter(|name| seen.insert(*name))?;
-        Some(Host { name, domain: link.domain.as_deref(), is_foreign: is_foreign(link, facts) })
-    });
-    first_to_host.collect()
+impl Site<'_> {
+    pub fn is_free_hosting(&self) -> bool {
+        hosts::is_free_hosting(self.host, self.listing)
+    }
 }
 
-/// Whether a link leaves the sender's domain, and the brand's if the sender is one.
-pub(super) fn is_foreign(link: &Link, facts: &MailFacts) -> bool {
-    let sender = facts.from.as_ref().and_then(|from| from.domain.as_deref());
-    let (Some(sender), Some(target)) = (sender, link.domain.as_deref()) else { return true };
-    sender != target && !brands::sending_from(sender).is_some_and(|brand| brand.holds(target))
+fn count(sites: &[Site], test: impl Fn(&Site) -> bool) -> usize {
+    sites.iter().filter(|site| test(site)).map(|site| site.links).sum()
 }
 
-/// The domain that a link's text names, if the link leads to another.
-pub(super) fn false_text(link: &Link) -> Option<&str> {
-    let named = domain::listed(link::named_host(&link.text)?)?;
-    let target = link.domain.as_deref().or(link.host.as_deref())?;
-    let is_same_owner = hosts::split(named).0 == hosts::split(target).0
-        || brands::holder_of(named).is_some_and(|brand| brand.holds(target));
-    // A redirector that spells out its target hides nothing.
-    (!is_same_owner && !Parts::of(&link.url)?.tail.contains(named)).then_some(named)
-}
-
-/// The links that hand the recipient's address to another's page, which fills in its sign-in form.
-pub(super) fn with_recipient(facts: &MailFacts) -> impl Iterator<Item = &Link> {
-    let address = facts.recipients.first().and_then(|recipient| recipient.address.as_deref());
-    let forms =
-        address.map(|it| [it.to_owned(), it.replace('@', "%40"), STANDARD_NO_PAD.encode(it)]);
-    all(facts).filter(move |link| {
-        let names_recipient = |form: &String| link.url.trim_end_matches('=').ends_with(form);
-        forms.iter().flatten().any(names_recipient)
-            && is_foreign(link, facts)
-            && !["subscri", "optout", "opt-out", "preferences"]
-                .iter()
-                .any(|it| link.url.contains(it))
-    })
+fn sites<'a>(links: &[&'a Link], sender: &Sender) -> Vec<Site<'a>> {
+    let place = |&link: &&'a Link| {
+        let host = link.host.as_deref()?;
+        Some(((link.domain.as_deref().unwrap_or(host), host), link))
+    };
+    let mut places: Vec<_> = links.iter().filter_map(place).collect();
+    places.sort_by_key(|place| place.0);
+    let site = |run: &[((&'a str, &'a str), &'a Link)]| {
+        let ((domain, host), first) = run[0];
+        let (listing, is_foreign) = (Listing::of(host), !sender.holds(domain));
+        let owner = if domain::is_numeric(host) {
+            Owner::Nobody
+        } else if sender.owns_domain && (!is_foreign || related(domain, sender.domain)) {
+            Owner::Sender
+        } else if listing.has(List::MailServices) {
+            Owner::MailService
+        } else {
+            Owner::Stranger
+        };
+        Site { host, domain, listing, owner, is_foreign, first, links: run.len() }
+    };
+    places.chunk_by(|a, b| a.0 == b.0).map(site).collect()
 }

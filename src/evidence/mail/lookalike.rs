@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use unicode_security::MixedScript;
 
-use super::identity::{Key, key};
+use super::key::{Key, key};
 use crate::evidence::hosts::{self, split};
 
 /// DNS allows no longer label.

@@ -1,19 +1,25 @@
 //! A message set against what is known of the world and of its own mailbox.
 //!
 //! A mailbox is read twice. The first pass adds a [`HeaderSummary`] of each message to a [`Context`].
-//! The second shows each message to the rules as [`InMailbox`].
+//! The second derives each message's [`MailEvidence`], which rules read as facts and models as
+//! [`Signals`].
 
 mod brands;
+mod content;
+mod deceptive_links;
 mod facts;
-mod header_summary;
-mod identity;
+mod impersonation;
+mod key;
 mod links;
 mod lookalike;
 mod mailbox;
+mod message;
 mod sender;
-mod standing;
+mod signal;
+mod spelling;
 
-pub(crate) use brands::is_brand_domain;
-pub use facts::{InMailbox, MailFact};
-pub use header_summary::HeaderSummary;
-pub use mailbox::Context;
+pub(super) use brands::is_brand_domain;
+pub use facts::MailFact;
+pub use mailbox::{Context, HeaderSummary};
+pub use message::MailEvidence;
+pub use signal::{Signal, Signals};

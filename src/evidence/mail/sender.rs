@@ -1,78 +1,153 @@
-//! Whether the sender is who the message says. Without an address there is nothing to compare.
+//! Observations about the sender: its address, and whether the headers agree on who it is.
 
 use super::brands::{self, Brand};
-use super::lookalike;
-use crate::evidence::hosts;
-use crate::mail::{Address, MailFacts, Outcome, domain, link, text};
+use super::content::Content;
+use super::spelling::{self, Name, related};
+use crate::evidence::hosts::{self, List, Listing, label};
+use crate::mail::text::normalise;
+use crate::mail::{Address, MailFacts, Outcome, Salt, domain};
 
-/// Shorter domain names are often one edit apart by chance.
-const SHORTEST_EDITED_LABEL: usize = 6;
-
-#[derive(Debug, Default)]
-pub(super) struct Claims {
-    /// The display name, normalised.
+/// A sender whose address is missing or masked is the default, which raises nothing.
+#[derive(Default)]
+pub(super) struct Sender<'a> {
+    /// The `From` header holds an address.
+    pub is_known: bool,
+    pub address: &'a str,
+    pub local_part: &'a str,
+    pub host: &'a str,
+    pub domain: &'a str,
+    pub listing: Listing,
+    /// The display name as it is written, and normalised.
+    pub written_name: &'a str,
     pub name: String,
-    pub is_name_salted: bool,
-    /// The brand that holds the sender's domain.
+    pub is_name_obfuscated: bool,
+    /// Present if the name can be compared with an address.
+    pub spelt_name: Option<Name>,
+    pub authentication: Outcome,
+    /// The brand that holds the domain.
     pub brand: Option<&'static Brand>,
-    /// The brand in the display name, if the address is not its own.
-    pub false_brand: Option<&'static Brand>,
-    /// A domain in the display name that is not the sender's.
-    pub false_domain: Option<String>,
-    /// What the sender's or the `Reply-To` domain imitates, as `imitation for original`.
-    pub imitation: Option<String>,
+
+    pub is_free_mail: bool,
+    pub is_impossible: bool,
+    /// The domain is the sender's own, so that agreeing with it means something.
+    pub owns_domain: bool,
+    pub is_on_free_hosting: bool,
+    /// A list post, a reply or a delivery report. People neither sign with nor link to their domain.
+    pub is_conversing: bool,
+
+    pub name_matches_domain: bool,
+    /// The name matches the local part or the subdomain, and not the domain.
+    pub name_matches_address: bool,
+    pub is_named_in_text: bool,
+    /// An organisation signs its HTML mail, but this text never names the domain.
+    pub is_unnamed_in_text: bool,
+    pub is_dkim_aligned: bool,
+    pub is_return_path_aligned: bool,
+    /// The `Reply-To` address, if someone else controls it.
+    pub reply_elsewhere: Option<ReplyTo<'a>>,
 }
 
-impl Claims {
-    pub fn of(facts: &MailFacts) -> Self {
-        let Some(from) = &facts.from else { return Self::default() };
-        let (name, salt) = text::normalise(from.name.as_deref().unwrap_or_default());
-        let is_name_salted = salt.invisible + salt.mixed_words + salt.styled > 0;
-        let mut claims = Self { name, is_name_salted, ..Self::default() };
-        let Some(host) = from.host() else { return claims };
-        let domain = from.domain.as_deref().unwrap_or(host);
+#[derive(Clone, Copy)]
+pub(super) struct ReplyTo<'a> {
+    pub address: &'a str,
+    pub domain: &'a str,
+    pub is_free_mail: bool,
+}
 
-        claims.brand = brands::sending_from(domain);
-        claims.false_brand = brands::claimed_by(&claims.name, domain).filter(|brand| {
-            // A brand's lesser domains get the benefit of the doubt, unless they fail to prove it.
-            let is_doubted =
-                matches!(facts.authentication.sender, Outcome::Neutral | Outcome::Fail);
-            !brand.may_hold(domain) || (is_doubted && !brand.holds(domain))
-        });
-        claims.false_domain = named_domain(&claims.name, facts).filter(|named| {
-            let is_sister = hosts::split(named).0 == hosts::split(domain).0
-                || claims.brand.is_some_and(|brand| brand.holds(named));
-            !is_sister && !claims.name.contains(" via ")
-        });
-        let reply_domain = facts.reply_to.as_ref().and_then(|it| it.domain.as_deref());
-        claims.imitation = [Some(domain), reply_domain.filter(|&other| other != domain)]
-            .into_iter()
-            .flatten()
-            .find_map(|it| Some(format!("{it} for {}", imitated(it, domain, facts)?)));
-        claims
+impl<'a> Sender<'a> {
+    pub fn of(mail: &'a MailFacts, content: &Content) -> Self {
+        let written_name = mail.from.as_ref().and_then(|it| it.name.as_deref()).unwrap_or_default();
+        let (name, salt) = normalise(written_name);
+        let mut sender = Self {
+            written_name,
+            name,
+            is_name_obfuscated: salt != Salt::default(),
+            authentication: mail.authentication.sender,
+            is_conversing: content.is_delivery_report || content.is_reply || mail.is_list_post,
+            ..Self::default()
+        };
+        if mail.from.as_ref().and_then(|from| sender.read_address(from)).is_some() {
+            sender.compare_name(mail);
+            sender.compare_route(mail);
+        }
+        sender
     }
-}
 
-/// The brand, the recipient's domain or the sender's own that `domain` imitates.
-fn imitated<'a>(domain: &str, sender: &'a str, facts: &'a MailFacts) -> Option<&'a str> {
-    let recipient = facts.recipients.first().and_then(|it| it.domain.as_deref());
-    brands::misspelt_by(domain).map(|brand| brand.name).or_else(|| {
-        let mut originals = recipient.into_iter().chain([sender]).filter(|&it| it != domain);
-        originals.find(|original| {
-            hosts::split(original).0 != hosts::split(domain).0
-                && lookalike::imitates(domain, original, SHORTEST_EDITED_LABEL)
-        })
-    })
-}
+    fn read_address(&mut self, from: &'a Address) -> Option<()> {
+        self.address = from.address.as_deref()?;
+        (self.local_part, self.host) = self.address.rsplit_once('@')?;
+        self.domain = from.domain.as_deref().unwrap_or(self.host);
+        self.is_known = true;
+        self.listing = Listing::of(self.host);
+        self.is_free_mail = hosts::is_free_mail(self.domain);
+        self.is_impossible = !domain::is_plausible(self.host);
+        self.owns_domain = !self.is_free_mail && !self.is_impossible;
+        self.is_on_free_hosting =
+            hosts::is_free_hosting(self.host, self.listing) || self.listing.has(List::TenantHosts);
+        self.brand = brands::holder_of(self.domain).filter(|_| !self.is_free_mail);
+        Some(())
+    }
 
-/// The domain of an address in a name, or the recipient's own domain standing in it.
-fn named_domain(name: &str, facts: &MailFacts) -> Option<String> {
-    let words = name.split([' ', '<', '>', '(', ')', '[', ']', '\'', '"', ',']);
-    words.filter(|word| word.contains('.')).find_map(|word| {
-        let address_host = word.rsplit_once('@').filter(|it| !it.0.is_empty()).map(|it| it.1);
-        let named = domain::listed(link::named_host(address_host.unwrap_or(word))?)?;
-        let is_recipients = |first: &Address| first.domain.as_deref() == Some(named);
-        (address_host.is_some() || facts.recipients.first().is_some_and(is_recipients))
-            .then(|| named.to_owned())
-    })
+    fn compare_name(&mut self, mail: &MailFacts) {
+        let label = label(self.domain);
+        self.is_named_in_text = self.owns_domain && spelling::text_names(&mail.text, label);
+        self.is_unnamed_in_text = self.owns_domain
+            && !self.is_named_in_text
+            && !self.is_conversing
+            && mail.is_html
+            && mail.text.len() >= 200;
+        self.spelt_name = Name::of(&self.name).filter(|_| self.name != self.address);
+        let Some(name) = &self.spelt_name else { return };
+        self.name_matches_domain = self.owns_domain && name.is_spelt_by(label);
+        // A bulk sender can call its address anything, so there only the domain and the text count.
+        let is_nameless_bulk = mail.has_unsubscribe && self.is_unnamed_in_text;
+        self.name_matches_address = !self.name_matches_domain
+            && !is_nameless_bulk
+            && [self.local_part, self.subdomain()].iter().any(|part| name.is_spelt_by(part));
+    }
+
+    fn compare_route(&mut self, mail: &'a MailFacts) {
+        let is_own = |domain: &String| related(domain, self.domain);
+        self.is_dkim_aligned =
+            self.authentication != Outcome::Fail && mail.dkim_domains.iter().any(is_own);
+        self.is_return_path_aligned = mail.bounce_domain.as_ref().is_some_and(is_own);
+        self.reply_elsewhere = mail.reply_to.as_ref().and_then(|reply_to| {
+            let (address, domain) = (reply_to.address.as_deref()?, reply_to.domain.as_deref()?);
+            let is_free_mail = hosts::is_free_mail(domain);
+            let is_other = address != self.address && (is_free_mail || domain != self.domain);
+            is_other.then_some(ReplyTo { address, domain, is_free_mail })
+        });
+    }
+
+    pub fn subdomain(&self) -> &'a str {
+        hosts::subdomain(self.host, self.domain)
+    }
+
+    /// A person may write for an organisation, which then names itself in the text.
+    pub fn is_name_unrelated(&self) -> bool {
+        let agrees = self.name_matches_domain || self.name_matches_address || self.is_named_in_text;
+        self.spelt_name.is_some() && !agrees && !self.is_conversing
+    }
+
+    /// Whether a domain is neither the sender's nor a mail service's.
+    pub fn is_unrelated_to(&self, domain: &str) -> bool {
+        !related(domain, self.domain) && !hosts::is_mail_service(domain)
+    }
+
+    /// Whether the sender holds a registrable domain, itself or as a brand.
+    pub fn holds(&self, domain: &str) -> bool {
+        domain == self.domain || self.brand.is_some_and(|brand| brand.holds(domain))
+    }
+
+    /// A list signs, takes bounces and collects replies in its own name.
+    pub fn is_direct(&self) -> bool {
+        self.is_known && !self.is_conversing
+    }
+
+    pub fn has_decorated_name(&self) -> bool {
+        let is_ornament =
+            |c| matches!(c, '!' | '#' | '$' | '*' | '_' | '\u{2600}'..='\u{27BF}' | '\u{1F000}'..);
+        (self.written_name.contains(is_ornament) || self.is_name_obfuscated)
+            && !self.written_name.contains('@')
+    }
 }

@@ -5,11 +5,8 @@ use std::fmt;
 
 use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
-use serde::{Deserialize, Serialize};
 
 use crate::lanes;
-use crate::mail::MailFacts;
-use crate::mail::text::normalise;
 
 /// A message says what it wants near its start. Filler meant to mislead a filter comes later.
 const MOST_WORDS: usize = 400;
@@ -22,8 +19,8 @@ const TERM_BYTES: usize = 16;
 /// A stemmed word, a pair of letters of a script without spaces, or a sign such as `$`.
 ///
 /// It is cut to 16 bytes and stored inline, so that reading text allocates nothing per word.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Term(u128);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(pub(crate) u128);
 
 impl Term {
     /// The term that a word in lower case counts as.
@@ -104,16 +101,7 @@ thread_local! {
 pub struct Terms(pub Vec<Term>);
 
 impl Terms {
-    /// What the reader of a message sees: the subject, the body and the sender's name.
-    pub fn of_message(mail: &MailFacts) -> Self {
-        let mut terms = Self::of(&mail.text);
-        if let Some(name) = mail.from.as_ref().and_then(|from| from.name.as_deref()) {
-            terms.0.extend(Self::of(&normalise(name).0).0);
-        }
-        terms
-    }
-
-    /// Reads normalised text, as in [`MailFacts::text`].
+    /// Reads normalised text, as in [`crate::mail::MailFacts::text`].
     pub fn of(text: &str) -> Self {
         let text = without_list_tag(&text[..text.floor_char_boundary(MOST_BYTES)]);
         let mut terms = words(text);

@@ -3,9 +3,8 @@
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
-use super::{Term, Terms};
+use super::terms::{Term, Terms};
 
 /// Keeps the few words of a short note from counting as much as a letter.
 const LENGTH_FLOOR: f32 = 30.0;
@@ -14,7 +13,7 @@ const SHORT_TEXT_TERMS: f32 = 90.0;
 const MOST_PHRASES_OF_A_THEME: usize = 5;
 
 /// Phrases that are about one thing.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Theme {
     /// What they are about.
     pub about: String,
@@ -23,12 +22,11 @@ pub struct Theme {
 }
 
 /// The terms and themes that a model knows.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Vocabulary {
     /// Each term with its inverse document frequency.
     terms: Vec<(Term, f32)>,
     themes: Vec<Theme>,
-    #[serde(skip)]
     index: OnceLock<Index>,
 }
 
@@ -75,7 +73,17 @@ impl Vocabulary {
         // With a mean of one, a penalty on weights means the same for any vocabulary.
         let mean = terms.iter().map(|term| term.1).sum::<f32>() / terms.len() as f32;
         terms.iter_mut().for_each(|term| term.1 /= mean);
+        Self::from_parts(terms, themes)
+    }
+
+    /// A vocabulary of terms, each with its inverse document frequency, and of themes.
+    pub fn from_parts(terms: Vec<(Term, f32)>, themes: Vec<Theme>) -> Self {
         Self { terms, themes, index: OnceLock::new() }
+    }
+
+    /// The inverse of [`Vocabulary::from_parts`].
+    pub fn into_parts(self) -> (Vec<(Term, f32)>, Vec<Theme>) {
+        (self.terms, self.themes)
     }
 
     /// The number of terms, whose features come before those of the themes.

@@ -2,81 +2,89 @@
 //!
 //! Each gives log-odds that are zero when it sees nothing, so that the verdict can add them up.
 
+mod opinion;
 mod own;
+mod stored;
 mod structure;
 mod text;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use own::{OwnModel, unit_row};
-pub(crate) use structure::StructureModel;
-pub(crate) use text::TextModel;
-
+use self::opinion::Opinion;
+pub(crate) use self::opinion::log_odds;
+pub(crate) use self::own::{OwnModel, unit_row};
+pub(crate) use self::structure::StructureModel;
+pub(crate) use self::text::TextModel;
 use super::file::{FormatError, damaged};
-use crate::features::mail::{Signals, Terms};
-use crate::learn::sigmoid;
-use crate::mail::MailFacts;
+use crate::evidence::mail::MailEvidence;
+use crate::features::mail::MailFeatures;
 use crate::record::{ModelScore, Thresholds};
-
-/// The names of the scores in a record.
-pub(crate) const TEXT: &str = "mail-text";
-pub(crate) const STRUCTURE: &str = "mail-structure";
-pub(crate) const OWN: &str = "mail-own";
-pub(crate) const PIPELINE: &str = "mail-pipeline";
-
-const MOST_REASONS: usize = 4;
 
 /// A model that scores messages.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "stored::Stored", into = "stored::Stored")]
 pub struct MailModel {
     pub(crate) general: Option<GeneralModel>,
     pub(crate) own: Option<(OwnModel, Thresholds)>,
 }
 
 /// What holds for anyone's mail. The thresholds apply to the two models joined.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct GeneralModel {
     pub(crate) text: TextModel,
     pub(crate) structure: StructureModel,
     pub(crate) thresholds: Thresholds,
 }
 
-/// Log-odds, and how far each reason moved them.
-struct Opinion {
-    log_odds: f64,
-    reasons: Vec<(f64, String)>,
+/// What the parts of a model say of one message, as log-odds.
+#[derive(Debug, Default)]
+pub(crate) struct MailScores {
+    pub(crate) structure: f64,
+    pub(crate) text: f64,
+    /// A pipeline takes the place of the other two.
+    pub(crate) pipeline: f64,
+    /// Those of the general model or the pipeline.
+    pub(crate) thresholds: Option<Thresholds>,
+    /// What the user's own mail adds, and the thresholds that then hold.
+    pub(crate) correction: Option<(f64, Thresholds)>,
+    /// Each opinion with its reasons, for the record.
+    pub(crate) listed: Vec<ModelScore>,
 }
 
-impl Opinion {
-    fn into_score(mut self, name: &str, thresholds: Thresholds) -> ModelScore {
-        let side = side(self.log_odds);
-        self.reasons.retain(|reason| side * reason.0 > 0.0);
-        self.reasons.sort_by(|a, b| (side * b.0).total_cmp(&(side * a.0)));
-        let mut reasons: Vec<_> =
-            self.reasons.into_iter().take(MOST_REASONS).map(|reason| reason.1).collect();
-        if reasons.is_empty() {
-            reasons.push("has nothing that moves this model's score".to_owned());
-        }
-        ModelScore { name: name.to_owned(), score: sigmoid(self.log_odds), thresholds, reasons }
+impl MailScores {
+    /// Lists an opinion and returns its log-odds. Weights that add up to no number say nothing.
+    fn list(&mut self, name: &str, opinion: Option<Opinion>, thresholds: Thresholds) -> f64 {
+        let Some(opinion) = opinion.filter(|it| it.log_odds.is_finite()) else { return 0.0 };
+        let log_odds = opinion.log_odds;
+        self.listed.push(opinion.into_score(name, thresholds));
+        log_odds
     }
 }
 
-/// Reasons speak for the side that the score falls on.
-fn side(log_odds: f64) -> f64 {
-    if log_odds > 0.0 { 1.0 } else { -1.0 }
-}
-
 impl MailModel {
+    pub(super) fn score(&self, mail: &crate::mail::MailFacts) -> Vec<ModelScore> {
+        self.weigh(&MailEvidence::new(mail, &Default::default())).listed
+    }
+
     /// The opinion of each part that has something to go on.
-    pub(super) fn score(&self, mail: &MailFacts) -> Vec<ModelScore> {
-        let (terms, signals) = (Terms::of_message(mail), Signals::of(mail));
-        let mut scores = self
-            .general
-            .as_ref()
-            .map_or_else(Vec::new, |general| general.score(mail, &terms, signals));
+    pub(crate) fn weigh(&self, evidence: &MailEvidence) -> MailScores {
+        let (features, mut scores) = (MailFeatures::of(evidence), MailScores::default());
+        if let Some(GeneralModel { text, structure, thresholds }) = &self.general {
+            let by_structure = structure.judge(features.signals);
+            let by_text = text.judge(&evidence.mail.text, &features.terms);
+            scores.structure = scores.list("mail-structure", by_structure, *thresholds);
+            scores.text = scores.list("mail-text", by_text, *thresholds);
+            scores.thresholds = Some(*thresholds);
+        }
         if let Some((own, thresholds)) = &self.own {
-            let name = if let OwnModel::Pipeline { .. } = own { PIPELINE } else { OWN };
-            scores.push(own.judge(mail, &terms, signals).into_score(name, *thresholds));
+            let opinion = Some(own.judge(evidence, &features));
+            if let OwnModel::Pipeline { .. } = own {
+                scores.pipeline = scores.list("mail-pipeline", opinion, *thresholds);
+                scores.thresholds = Some(*thresholds);
+            } else {
+                let log_odds = scores.list("mail-own", opinion, *thresholds);
+                scores.correction = Some((log_odds, *thresholds));
+            }
         }
         scores
     }
@@ -93,32 +101,4 @@ impl MailModel {
             None => Ok(()),
         }
     }
-}
-
-impl GeneralModel {
-    pub(crate) fn score(
-        &self,
-        mail: &MailFacts,
-        terms: &Terms,
-        signals: Signals,
-    ) -> Vec<ModelScore> {
-        let opinions = [
-            (STRUCTURE, self.structure.judge(signals)),
-            (TEXT, self.text.judge(&mail.text, terms)),
-        ];
-        opinions
-            .into_iter()
-            .filter_map(|(name, opinion)| Some(opinion?.into_score(name, self.thresholds)))
-            .collect()
-    }
-}
-
-fn validate_weights(mut weights: impl Iterator<Item = f32>) -> Result<(), FormatError> {
-    if weights.all(f32::is_finite) { Ok(()) } else { Err(damaged("a weight is not a number")) }
-}
-
-/// A probability as log-odds, which stay finite where a learner is certain.
-pub(crate) fn log_odds(probability: f64) -> f64 {
-    const MOST: f64 = 20.0;
-    (probability / (1.0 - probability)).ln().clamp(-MOST, MOST)
 }

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::{FormatError, Opinion, StructureModel, TextModel, log_odds, side, text};
-use crate::features::mail::{Reading, Signals, Terms, Vocabulary, parties};
+use super::opinion::{Opinion, log_odds, side, validate_weights};
+use super::structure::StructureModel;
+use super::text::{self, TextModel};
+use crate::evidence::mail::MailEvidence;
+use crate::features::mail::{MailFeatures, Reading, Terms, Vocabulary, parties};
 use crate::learn::{self, RowBuf};
-use crate::mail::MailFacts;
+use crate::model::FormatError;
 
-/// New variants go last: the order is part of the file format.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) enum OwnModel {
     /// How the user's mail departs from what the general model and the rules expect.
     Correction {
@@ -32,17 +32,17 @@ pub(crate) fn unit_row(vocabulary: &Vocabulary, terms: &Terms) -> RowBuf {
 }
 
 impl OwnModel {
-    pub(super) fn judge(&self, mail: &MailFacts, terms: &Terms, signals: Signals) -> Opinion {
+    pub(super) fn judge(&self, evidence: &MailEvidence, features: &MailFeatures) -> Opinion {
+        let (mail, terms, signals) = (evidence.mail, &features.terms, features.signals);
         match self {
             Self::Correction { bias, text, structure, parties: weights } => {
                 let mut sum = Opinion { log_odds: f64::from(*bias), reasons: Vec::new() };
                 for part in
                     [text.judge(&mail.text, terms), structure.judge(signals)].into_iter().flatten()
                 {
-                    sum.log_odds += part.log_odds;
-                    sum.reasons.extend(part.reasons);
+                    sum.add(part);
                 }
-                for party in parties(mail) {
+                for party in parties(evidence) {
                     let Some(&weight) = weights.get(&party) else { continue };
                     let kind = if weight > 0.0 { "unwanted" } else { "wanted" };
                     sum.log_odds += f64::from(weight);
@@ -70,7 +70,7 @@ impl OwnModel {
             Self::Correction { bias, text, structure, parties } => {
                 text.validate()?;
                 structure.validate()?;
-                super::validate_weights(parties.values().chain([bias]).copied())
+                validate_weights(parties.values().chain([bias]).copied())
             }
             Self::Pipeline { vocabulary, fitted } => {
                 crate::model::validate_columns(fitted, vocabulary.width())

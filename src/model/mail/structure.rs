@@ -1,18 +1,12 @@
 //! A linear model over a message's signals.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
-use super::{FormatError, Opinion};
-use crate::features::mail::{Signal, Signals};
+use super::opinion::{Opinion, validate_weights};
+use crate::evidence::mail::{Signal, Signals};
+use crate::model::FormatError;
 
 /// A weight for each [`Signal`].
-///
-/// Files hold the weights by name, so a stored model is neutral on signals that came after it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(from = "BTreeMap<String, f32>", into = "BTreeMap<String, f32>")]
-pub(crate) struct StructureModel(Vec<f32>);
+#[derive(Debug, Clone)]
+pub(crate) struct StructureModel(pub(super) Vec<f32>);
 
 impl StructureModel {
     /// Takes the weights in the order of [`Signal::ALL`].
@@ -37,23 +31,6 @@ impl StructureModel {
     }
 
     pub(super) fn validate(&self) -> Result<(), FormatError> {
-        super::validate_weights(self.0.iter().copied())
-    }
-}
-
-impl From<BTreeMap<String, f32>> for StructureModel {
-    fn from(named: BTreeMap<String, f32>) -> Self {
-        Self(
-            Signal::ALL
-                .iter()
-                .map(|signal| named.get(signal.name()).copied().unwrap_or(0.0))
-                .collect(),
-        )
-    }
-}
-
-impl From<StructureModel> for BTreeMap<String, f32> {
-    fn from(model: StructureModel) -> Self {
-        Signal::ALL.iter().map(|signal| signal.name().to_owned()).zip(model.0).collect()
+        validate_weights(self.0.iter().copied())
     }
 }

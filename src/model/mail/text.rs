@@ -1,17 +1,16 @@
 //! A linear model over a message's terms and themes.
 
-use serde::{Deserialize, Serialize};
-
-use super::{FormatError, Opinion, damaged, side};
+use super::opinion::{Opinion, side, validate_weights};
 use crate::features::mail::{Feature, Reading, Terms, Vocabulary};
+use crate::model::file::{FormatError, damaged};
 
 const MOST_QUOTES: usize = 4;
 
 /// A weight for each feature of a vocabulary.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct TextModel {
-    vocabulary: Vocabulary,
-    weights: Vec<f32>,
+    pub(super) vocabulary: Vocabulary,
+    pub(super) weights: Vec<f32>,
 }
 
 impl TextModel {
@@ -47,7 +46,7 @@ impl TextModel {
         if self.weights.len() != self.vocabulary.width() {
             return Err(damaged("its terms and weights differ in number"));
         }
-        super::validate_weights(self.weights.iter().copied())
+        validate_weights(self.weights.iter().copied())
     }
 }
 

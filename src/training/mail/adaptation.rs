@@ -8,34 +8,31 @@ use std::path::Path;
 
 use super::MailCorpus;
 use super::general::signal_features;
-use super::regression::{self, Belief, Example};
-use crate::evidence::mail::{Context, InMailbox};
-use crate::features::mail::{Signal, Signals, Terms, Vocabulary, parties};
+use super::regression::{self, Example, Prior};
+use crate::evidence::mail::{MailEvidence, Signal, Signals};
+use crate::features::mail::{MailFeatures, Terms, Vocabulary, parties};
 use crate::learn::{LearnError, Split, sigmoid};
-use crate::mail::MailFacts;
 use crate::model::mail::{GeneralModel, OwnModel, StructureModel, TextModel};
 use crate::model::{Body, Card, Kind, MailModel, Model, Models, Rate};
-use crate::record::Thresholds;
-use crate::rules::{RuleSet, Target};
-use crate::training::recipe::unusable;
+use crate::record::{Finding, Thresholds};
+use crate::training::error::unusable;
 use crate::training::thresholds::Scored;
 use crate::training::{self, Corpus, TrainingError};
 use crate::verdict;
 
 /// Both classes weigh the same in the fit, so even odds divide them.
 const THRESHOLDS: Thresholds = Thresholds { suspicious: 0.4, malicious: 0.5 };
-/// How firmly each kind of weight is held to zero, against a weight of one for a message.
-const TERM_FIRMNESS: f64 = 0.03;
-const SIGNAL_FIRMNESS: f64 = 0.5;
-const PARTY_FIRMNESS: f64 = 0.3;
-const BIAS_FIRMNESS: f64 = 0.7;
+/// The L2 penalty on each kind of weight, against a weight of one for a message.
+const TERM_PENALTY: f64 = 0.03;
+const SIGNAL_PENALTY: f64 = 0.5;
+const PARTY_PENALTY: f64 = 0.3;
+const BIAS_PENALTY: f64 = 0.7;
 const MOST_TERMS: usize = 20_000;
 const FOLDS: usize = 5;
 
 /// What a user's model starts from.
 pub struct Start {
-    general: Option<GeneralModel>,
-    rules: RuleSet,
+    model: MailModel,
 }
 
 /// What is kept of one labelled message.
@@ -43,7 +40,7 @@ pub(super) struct Message {
     pub(super) terms: Terms,
     signals: Signals,
     parties: Vec<String>,
-    head_start: f64,
+    offset: f64,
 }
 
 impl Start {
@@ -69,21 +66,17 @@ impl Start {
     }
 
     fn with(general: Option<GeneralModel>) -> Self {
-        let rules = RuleSet::new::<InMailbox>(Target::Mail, &[])
-            .expect("the tests check every embedded rule");
-        Self { general, rules }
+        Self { model: MailModel { general, own: None } }
     }
 
-    pub(super) fn digest(&self, mail: &MailFacts) -> Message {
-        let (terms, signals) = (Terms::of_message(mail), Signals::of(mail));
-        let scores =
-            self.general.as_ref().map_or_else(Vec::new, |model| model.score(mail, &terms, signals));
-        let findings = self.rules.findings(&InMailbox::new(mail, &Context::default()));
+    pub(super) fn digest(&self, evidence: &MailEvidence, findings: &[Finding]) -> Message {
+        let MailFeatures { terms, signals } = MailFeatures::of(evidence);
+        let scores = self.model.weigh(evidence);
         Message {
             terms,
             signals,
-            parties: parties(mail),
-            head_start: verdict::mail::head_start(&findings, &scores),
+            parties: parties(evidence),
+            offset: verdict::mail::head_start(findings, &scores),
         }
     }
 }
@@ -124,17 +117,14 @@ impl<'a> Layout<'a> {
             .collect()
     }
 
-    fn beliefs(&self) -> Vec<Belief> {
+    fn priors(&self) -> Vec<Prior> {
         let kinds = [
-            (SIGNAL_FIRMNESS, BIAS),
-            (BIAS_FIRMNESS, 1),
-            (PARTY_FIRMNESS, self.parties.len()),
-            (TERM_FIRMNESS, self.vocabulary.width()),
+            (SIGNAL_PENALTY, BIAS),
+            (BIAS_PENALTY, 1),
+            (PARTY_PENALTY, self.parties.len()),
+            (TERM_PENALTY, self.vocabulary.width()),
         ];
-        kinds
-            .into_iter()
-            .flat_map(|(firmness, count)| vec![Belief::free(firmness); count])
-            .collect()
+        kinds.into_iter().flat_map(|(penalty, count)| vec![Prior::free(penalty); count]).collect()
     }
 
     fn model(&self, weights: &[f64]) -> OwnModel {
@@ -153,7 +143,7 @@ impl MailCorpus {
     pub(super) fn adapted(&self, seed: u64) -> Result<Model, TrainingError> {
         let all: Vec<usize> = (0..self.messages.len()).collect();
         let (layout, weights) = self.fit(&all)?;
-        let general = self.start.general.clone();
+        let general = self.start.model.general.clone();
         let beside =
             if general.is_some() { "the general model and the rules" } else { "the rules" };
         let card = Card {
@@ -185,13 +175,13 @@ impl MailCorpus {
                 rows.len() as f64 / (2 * if is_unwanted { positive } else { negative }) as f64;
             Example {
                 features: layout.features(message),
-                head_start: message.head_start,
+                offset: message.offset,
                 is_unwanted,
                 weight,
             }
         };
         let weights =
-            regression::fit(&rows.iter().map(example).collect::<Vec<_>>(), &layout.beliefs());
+            regression::fit(&rows.iter().map(example).collect::<Vec<_>>(), &layout.priors());
         Ok((layout, weights))
     }
 
@@ -208,11 +198,11 @@ impl MailCorpus {
             for row in split.test {
                 let message = &self.messages[row];
                 let correction = regression::log_odds(layout.features(message), &weights);
-                scores[row] = sigmoid(message.head_start + correction);
+                scores[row] = sigmoid(message.offset + correction);
             }
         }
-        let before = self.start.general.is_some().then(|| {
-            let scores = self.messages.iter().map(|message| sigmoid(message.head_start)).collect();
+        let before = self.start.model.general.is_some().then(|| {
+            let scores = self.messages.iter().map(|message| sigmoid(message.offset)).collect();
             Scored { labels: labels.clone(), scores }
                 .rate("your mail, before adapting".to_owned(), 0.5)
         });

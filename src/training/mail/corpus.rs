@@ -8,15 +8,15 @@ use foldhash::HashMap;
 use super::adaptation::{Message, Start};
 use super::pipeline::{learn_vocabulary, tf_idf};
 use super::reading::{self, Sample};
+use crate::evidence::mail::MailEvidence;
 use crate::features::mail::{Feature, Terms, Vocabulary};
 use crate::learn::{Fitting, FoldResult, LearnError, Matrix, Pipeline, Select, Split, Validation};
-use crate::mail::MailFacts;
 use crate::mail::folder::Folder;
 use crate::model::mail::{OwnModel, unit_row};
 use crate::model::{Body, Card, Kind, MailModel, Model};
-use crate::record::Origin;
-use crate::scan::{Options, Place};
-use crate::training::recipe::unusable;
+use crate::record::{Origin, Record};
+use crate::scan::Options;
+use crate::training::error::unusable;
 use crate::training::{self, Corpus, Example, TrainingError, thresholds};
 
 /// More messages of one class cost memory and teach little.
@@ -73,16 +73,17 @@ impl MailCorpus {
     ) -> Result<Self, TrainingError> {
         let mut classes = [(); 2].map(|()| Sample::of_at_most(MOST_MESSAGES));
         let (mut unread, mut unlabelled) = (0, 0);
+        let scanner = reading::scanner(options);
         for (path, label) in paths {
-            let digest = |mail: &MailFacts, place: &Place| {
-                let positive = label.or_else(|| is_filed_as_junk(&place.origin))?;
+            let digest = |evidence: &MailEvidence, record: &Record| {
+                let positive = label.or_else(|| is_filed_as_junk(&record.origin))?;
                 let source = path.display().to_string();
                 Some((
-                    start.digest(mail),
-                    Example { positive, source, group: None, date: mail.day() },
+                    start.digest(evidence, &record.findings),
+                    Example { positive, source, group: None, date: evidence.mail.day() },
                 ))
             };
-            unread += reading::read(path, options, digest, |digested| match digested {
+            unread += reading::read(&scanner, path, digest, |digested| match digested {
                 Some(pair) => classes[usize::from(pair.1.positive)].offer(pair),
                 None => unlabelled += 1,
             })?;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::regression::{self, Belief, Example};
-use crate::features::mail::{Signal, Signals, Term, Terms, Theme, Vocabulary};
+use super::regression::{self, Example, Prior};
+use crate::evidence::mail::{Signal, Signals};
+use crate::features::mail::{MailFeatures, Term, Theme, Vocabulary};
 use crate::learn::{Fitting, LearnError, Select};
 
 /// A term counts as used by a collection from this share of its messages.
@@ -15,16 +16,16 @@ const LEAST_COLLECTIONS: usize = 2;
 /// Each collection gives the selection of terms about this many messages, whatever its size.
 const MESSAGES_TO_SELECT_BY: usize = 400;
 
-/// How firmly each kind of weight is held to its prior, against a total weight of one for the data.
+/// The L2 penalty on each kind of weight's distance from its prior, against a total weight of one for the data.
 #[derive(Debug, Clone, Copy, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Firmness {
+pub(super) struct Penalties {
     terms: f64,
     themes: f64,
     signals: f64,
 }
 
-impl Firmness {
+impl Penalties {
     pub(super) fn is_positive(self) -> bool {
         [self.terms, self.themes, self.signals].iter().all(|it| it.is_finite() && *it > 0.0)
     }
@@ -36,7 +37,7 @@ pub(super) struct Collection {
     pub(super) is_unwanted: bool,
     pub(super) text_weight: f64,
     pub(super) structure_weight: f64,
-    pub(super) messages: Vec<(Terms, Signals)>,
+    pub(super) messages: Vec<MailFeatures>,
 }
 
 /// The collections as numbered features. Making them uses no label, so all fits can share them.
@@ -72,7 +73,7 @@ impl<'a> Features<'a> {
                 .messages
                 .iter()
                 .step_by(stride)
-                .map(|message| (&message.0, collection.is_unwanted))
+                .map(|message| (&message.terms, collection.is_unwanted))
         });
         let selection = super::pipeline::select_terms(
             &candidates,
@@ -85,7 +86,11 @@ impl<'a> Features<'a> {
         let vocabulary = Vocabulary::new(chosen, themes);
 
         let read = |collection: &Collection| -> Vec<_> {
-            collection.messages.iter().map(|message| vocabulary.read(&message.0).features).collect()
+            collection
+                .messages
+                .iter()
+                .map(|message| vocabulary.read(&message.terms).features)
+                .collect()
         };
         let texts: Vec<_> = collections.iter().map(read).collect();
         let share_of_each = |texts: &Vec<Vec<(u32, f32)>>| {
@@ -101,22 +106,22 @@ impl<'a> Features<'a> {
     }
 
     /// Fits both models to every source but `left_out`.
-    pub(super) fn fit(&self, left_out: Option<usize>, firmness: Firmness) -> Weights {
+    pub(super) fn fit(&self, left_out: Option<usize>, penalty: Penalties) -> Weights {
         let text_weights = self.weights(left_out, |collection| collection.text_weight);
-        let terms = (0..self.vocabulary.term_count()).map(|term| Belief {
-            firmness: firmness.terms,
-            prior: 0.0,
+        let terms = (0..self.vocabulary.term_count()).map(|term| Prior {
+            penalty: penalty.terms,
+            mean: 0.0,
             bounds: self.bounds_of_term(term, &text_weights),
         });
-        let themes = self.theme_priors.iter().map(|&prior| Belief::signed(prior, firmness.themes));
+        let themes = self.theme_priors.iter().map(|&prior| Prior::signed(prior, penalty.themes));
         let texts = self
             .examples(&text_weights, |collection, message| self.texts[collection][message].clone());
 
         let signals =
-            Signal::ALL.iter().map(|signal| Belief::signed(signal.prior(), firmness.signals));
+            Signal::ALL.iter().map(|signal| Prior::signed(signal.prior(), penalty.signals));
         let structure_weights = self.weights(left_out, |collection| collection.structure_weight);
         let structures = self.examples(&structure_weights, |collection, message| {
-            signal_features(self.collections[collection].messages[message].1).collect()
+            signal_features(self.collections[collection].messages[message].signals).collect()
         });
         Weights {
             text: regression::fit(&texts, &terms.chain(themes).collect::<Vec<_>>()),
@@ -133,7 +138,7 @@ impl<'a> Features<'a> {
         self.collections[collection].messages.iter().zip(&self.texts[collection]).map(
             |(message, text)| {
                 let structure =
-                    regression::log_odds(signal_features(message.1), &weights.structure);
+                    regression::log_odds(signal_features(message.signals), &weights.structure);
                 (structure, regression::log_odds(text.iter().copied(), &weights.text))
             },
         )
@@ -164,7 +169,7 @@ impl<'a> Features<'a> {
             let count = collection.messages.len();
             examples.extend((0..count).map(|message| Example {
                 features: features(at, message),
-                head_start: 0.0,
+                offset: 0.0,
                 is_unwanted: collection.is_unwanted,
                 weight: weights[at] / count as f64,
             }));
@@ -199,7 +204,7 @@ fn widely_used_terms(collections: &[Collection]) -> Vec<(Term, f64)> {
     let mut usage = BTreeMap::<Term, (usize, f64)>::new();
     for collection in collections {
         for (term, share) in
-            super::reading::shares(collection.messages.iter().map(|message| &message.0))
+            super::reading::shares(collection.messages.iter().map(|message| &message.terms))
         {
             let (users, mean) = usage.entry(term).or_default();
             *users += usize::from(share > LEAST_SHARE);

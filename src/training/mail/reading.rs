@@ -5,27 +5,32 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use crate::evidence::mail::MailEvidence;
 use crate::features::mail::{Term, Terms};
-use crate::mail::MailFacts;
-use crate::scan::{self, Inputs, ItemFacts, Place};
+use crate::record::Record;
+use crate::scan::{Inputs, ItemFacts, Options, Scanner, Settings};
 use crate::training::TrainingError;
-use crate::training::recipe::unusable;
+use crate::training::error::unusable;
 
-/// Passes `keep` what `digest` makes of each message, in order, and returns how many items could
-/// not be read. An attached message is part of the one that carries it.
+/// Reads mail as a scan with the built-in rules does.
+pub(super) fn scanner(options: &Options) -> Scanner {
+    let settings = Settings { options: options.clone(), ..Settings::default() };
+    Scanner::new(settings).expect("only a user's rules can fail here")
+}
+
+/// Passes `keep` what `digest` makes of each message and its record, in order, and returns how many
+/// items could not be read. An attached message is part of the one that carries it.
 pub(super) fn read<T: Send>(
+    scanner: &Scanner,
     path: &Path,
-    options: &scan::Options,
-    digest: impl Fn(&MailFacts, &Place) -> T + Sync,
+    digest: impl Fn(&MailEvidence, &Record) -> T + Sync,
     mut keep: impl FnMut(T),
 ) -> Result<usize, TrainingError> {
     let (mut messages, mut faults) = (0, Vec::new());
-    let _ = scan::read_items(
+    let _ = scanner.scan_items(
         &Inputs::from_iter([path]),
-        options,
-        |item| match &item.facts {
-            _ if item.place.is_carried => None,
-            ItemFacts::Message(mail) => Some(Ok(digest(mail, &item.place))),
+        |item, context, record| match &item.facts {
+            ItemFacts::Message(mail) => Some(Ok(digest(&MailEvidence::new(mail, context), record))),
             ItemFacts::Unreadable => item.unread.first().map(|unread| Err(unread.why.clone())),
             ItemFacts::App(_) => None,
         },

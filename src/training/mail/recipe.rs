@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::general::{Collection, Features, Firmness};
+use super::general::{Collection, Features, Penalties};
 use super::reading::{self, Sample};
-use crate::features::mail::{Signal, Signals, Term, Terms, Theme};
+use crate::evidence::mail::Signal;
+use crate::features::mail::{MailFeatures, Term, Terms, Theme};
 use crate::learn::{Fitting, Progress, Select, sigmoid};
 use crate::model::mail::{GeneralModel, StructureModel, TextModel};
 use crate::model::{Body, Card, Kind, MailModel, Model};
 use crate::record::Thresholds;
-use crate::training::recipe::{parse, unusable};
+use crate::training::error::{parse, unusable};
 use crate::training::thresholds::{Scored, just_above};
 use crate::training::{self, TrainingError};
 use crate::{scan, verdict};
@@ -32,9 +33,11 @@ pub struct MailRecipe {
     themes: PathBuf,
     /// Words that give away a collection, separated by white space.
     masked: String,
-    firmness: Firmness,
+    #[serde(alias = "firmness")]
+    l2_penalty: Penalties,
     /// The share of wanted mail that each threshold may flag, as a mean over the sources.
-    false_alarms: Thresholds,
+    #[serde(alias = "false-alarms")]
+    false_positives: Thresholds,
     /// A collection with more messages gives an even sample.
     most_messages: usize,
     #[serde(rename = "source")]
@@ -104,7 +107,7 @@ impl MailRecipe {
 
         let step = fitting.stage("leaving out each source", self.sources.len());
         let leave_out = |source| {
-            let weights = features.fit(Some(source), self.firmness);
+            let weights = features.fit(Some(source), self.l2_penalty);
             let mut scored = Scored::default();
             for (at, collection) in
                 collections.iter().enumerate().filter(|it| it.1.source == source)
@@ -120,11 +123,11 @@ impl MailRecipe {
         let left_out: Vec<Scored> =
             (0..self.sources.len()).into_par_iter().map(leave_out).collect();
         let thresholds = Thresholds {
-            suspicious: threshold(&left_out, self.false_alarms.suspicious),
-            malicious: threshold(&left_out, self.false_alarms.malicious),
+            suspicious: threshold(&left_out, self.false_positives.suspicious),
+            malicious: threshold(&left_out, self.false_positives.malicious),
         };
 
-        let weights = features.fit(None, self.firmness);
+        let weights = features.fit(None, self.l2_penalty);
         let text = TextModel::new(&features.vocabulary, &weights.text);
         let general =
             GeneralModel { text, structure: StructureModel::new(&weights.structure), thresholds };
@@ -138,7 +141,7 @@ impl MailRecipe {
         };
         let mut parts =
             self.sources.iter().flat_map(|source| source.benign.iter().chain(&source.malicious));
-        let Thresholds { suspicious, malicious } = self.false_alarms;
+        let Thresholds { suspicious, malicious } = self.false_positives;
         if count(|source| &source.benign).min(count(|source| &source.malicious)) < 2 {
             Err(
                 "leaving out each source in turn needs two with benign mail and two with malicious mail",
@@ -147,10 +150,10 @@ impl MailRecipe {
             .all(|part| [part.text, part.structure].iter().all(|it| (0.0..f64::MAX).contains(it)))
         {
             Err("a weight must be a number from 0")
-        } else if !self.firmness.is_positive() {
-            Err("each firmness must be above 0")
+        } else if !self.l2_penalty.is_positive() {
+            Err("each l2-penalty must be above 0")
         } else if !(0.0 <= malicious && malicious <= suspicious && suspicious < 1.0) {
-            Err("false-alarms must be shares, with malicious no higher than suspicious")
+            Err("false-positives must be shares, with malicious no higher than suspicious")
         } else {
             Ok(())
         }
@@ -161,7 +164,7 @@ impl MailRecipe {
         data: &Path,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Vec<Collection>, TrainingError> {
-        let mut collections = Vec::new();
+        let (scanner, mut collections) = (reading::scanner(&scan::Options::default()), Vec::new());
         for (done, source) in self.sources.iter().enumerate() {
             progress(Progress { stage: "reading mail", done, total: self.sources.len() });
             for (is_unwanted, parts) in [(false, &source.benign), (true, &source.malicious)] {
@@ -169,9 +172,9 @@ impl MailRecipe {
                     let (path, mut sample) =
                         (data.join(&part.path), Sample::of_at_most(self.most_messages));
                     reading::read(
+                        &scanner,
                         &path,
-                        &scan::Options::default(),
-                        |mail, _| (Terms::of_message(mail), Signals::of(mail)),
+                        |evidence, _| MailFeatures::of(evidence),
                         |message| sample.offer(message),
                     )?;
                     collections.push(Collection {
@@ -215,7 +218,7 @@ impl MailRecipe {
 }
 
 /// The lowest score, to four places, that flags at most this mean share of the sources' wanted mail.
-fn threshold(left_out: &[Scored], false_alarms: f64) -> f64 {
+fn threshold(left_out: &[Scored], false_positives: f64) -> f64 {
     let wanted = |source: &Scored| -> Vec<f64> {
         source.scores.iter().zip(&source.labels).filter(|it| !it.1).map(|it| *it.0).collect()
     };
@@ -230,7 +233,7 @@ fn threshold(left_out: &[Scored], false_alarms: f64) -> f64 {
     let mut flagged = 0.0;
     let first_spared = weighted.iter().find(|(_, share)| {
         flagged += share;
-        flagged > false_alarms
+        flagged > false_positives
     });
     // A message of which nothing is known scores one half, and must stay below both thresholds.
     just_above(first_spared.map_or(0.5, |it| it.0.max(0.5)))

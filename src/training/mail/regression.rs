@@ -7,28 +7,24 @@ use crate::learn::sigmoid;
 
 /// What is believed about one weight before any message is seen.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Belief {
+pub(super) struct Prior {
     /// The weight in the absence of data.
-    pub(super) prior: f64,
-    /// The penalty on the squared distance from the prior.
-    pub(super) firmness: f64,
+    pub(super) mean: f64,
+    /// The L2 penalty on the distance from the mean.
+    pub(super) penalty: f64,
     /// The least and the most that the weight may be.
     pub(super) bounds: (f64, f64),
 }
 
-impl Belief {
+impl Prior {
     /// A weight near zero, of either sign.
-    pub(super) fn free(firmness: f64) -> Self {
-        Self { prior: 0.0, firmness, bounds: (f64::MIN, f64::MAX) }
+    pub(super) fn free(penalty: f64) -> Self {
+        Self { mean: 0.0, penalty, bounds: (f64::MIN, f64::MAX) }
     }
 
-    /// A weight near `prior`, and never of the other sign.
-    pub(super) fn signed(prior: f64, firmness: f64) -> Self {
-        Self {
-            prior,
-            firmness,
-            bounds: if prior > 0.0 { (0.0, f64::MAX) } else { (f64::MIN, 0.0) },
-        }
+    /// A weight near `mean`, and never of the other sign.
+    pub(super) fn signed(mean: f64, penalty: f64) -> Self {
+        Self { mean, penalty, bounds: if mean > 0.0 { (0.0, f64::MAX) } else { (f64::MIN, 0.0) } }
     }
 }
 
@@ -37,7 +33,7 @@ pub(super) struct Example {
     /// Feature numbers with their values.
     pub(super) features: Vec<(u32, f32)>,
     /// The log-odds that the features add to.
-    pub(super) head_start: f64,
+    pub(super) offset: f64,
     pub(super) is_unwanted: bool,
     pub(super) weight: f64,
 }
@@ -49,20 +45,20 @@ const LEAST_CURVATURE: f64 = 0.02;
 
 /// The weights that minimise the log loss plus the penalties, by coordinate descent on successive
 /// quadratic approximations. There is no intercept, so having no features is no evidence.
-pub(super) fn fit(examples: &[Example], beliefs: &[Belief]) -> Vec<f64> {
-    let mut columns = vec![Vec::new(); beliefs.len()];
+pub(super) fn fit(examples: &[Example], priors: &[Prior]) -> Vec<f64> {
+    let mut columns = vec![Vec::new(); priors.len()];
     for (row, example) in (0u32..).zip(examples) {
         for &(feature, value) in &example.features {
             columns[feature as usize].push((row, value));
         }
     }
-    let mut weights: Vec<f64> = beliefs.iter().map(|belief| belief.prior).collect();
+    let mut weights: Vec<f64> = priors.iter().map(|prior| prior.mean).collect();
     for _ in 0..NEWTON_STEPS {
         let mut losses: Vec<_> =
             examples.iter().map(|example| Loss::at(example, &weights)).collect();
         for _ in 0..SWEEPS_PER_STEP {
-            for ((weight, belief), column) in weights.iter_mut().zip(beliefs).zip(&columns) {
-                improve(weight, belief, column, &mut losses);
+            for ((weight, prior), column) in weights.iter_mut().zip(priors).zip(&columns) {
+                improve(weight, prior, column, &mut losses);
             }
         }
     }
@@ -82,7 +78,7 @@ struct Loss {
 
 impl Loss {
     fn at(example: &Example, weights: &[f64]) -> Self {
-        let p = sigmoid(example.head_start + log_odds(example.features.iter().copied(), weights));
+        let p = sigmoid(example.offset + log_odds(example.features.iter().copied(), weights));
         Self {
             slope: example.weight * (p - f64::from(example.is_unwanted)),
             curvature: example.weight * (p * (1.0 - p)).max(LEAST_CURVATURE),
@@ -90,15 +86,15 @@ impl Loss {
     }
 }
 
-fn improve(weight: &mut f64, belief: &Belief, column: &[(u32, f32)], losses: &mut [Loss]) {
-    let mut slope = belief.firmness * (*weight - belief.prior);
-    let mut curvature = belief.firmness;
+fn improve(weight: &mut f64, prior: &Prior, column: &[(u32, f32)], losses: &mut [Loss]) {
+    let mut slope = prior.penalty * (*weight - prior.mean);
+    let mut curvature = prior.penalty;
     for &(row, value) in column {
         let (loss, value) = (&losses[row as usize], f64::from(value));
         slope += loss.slope * value;
         curvature += loss.curvature * value * value;
     }
-    let step = (*weight - slope / curvature).clamp(belief.bounds.0, belief.bounds.1) - *weight;
+    let step = (*weight - slope / curvature).clamp(prior.bounds.0, prior.bounds.1) - *weight;
     if step != 0.0 {
         *weight += step;
         for &(row, value) in column {
@@ -112,13 +108,13 @@ fn improve(weight: &mut f64, belief: &Belief, column: &[(u32, f32)], losses: &mu
 mod tests {
     use super::*;
 
-    const FREE: Belief = Belief { prior: 0.0, firmness: 1e-6, bounds: (f64::MIN, f64::MAX) };
+    const FREE: Prior = Prior { mean: 0.0, penalty: 1e-6, bounds: (f64::MIN, f64::MAX) };
 
     /// Feature 0 is seen in three unwanted messages for each wanted one; feature 1 is never seen.
     fn examples() -> Vec<Example> {
         let example = |is_unwanted, weight| Example {
             features: vec![(0, 1.0)],
-            head_start: 0.0,
+            offset: 0.0,
             is_unwanted,
             weight,
         };
@@ -127,13 +123,13 @@ mod tests {
 
     #[test]
     fn a_free_weight_is_the_log_odds_and_an_unseen_one_keeps_its_prior() {
-        let weights = fit(&examples(), &[FREE, Belief { prior: -2.0, ..FREE }]);
+        let weights = fit(&examples(), &[FREE, Prior { mean: -2.0, ..FREE }]);
         assert!((weights[0] - 3f64.ln()).abs() < 1e-4, "{weights:?}");
         assert_eq!(weights[1], -2.0);
     }
 
     #[test]
     fn data_cannot_push_a_weight_past_its_bound() {
-        assert_eq!(fit(&examples(), &[Belief { bounds: (f64::MIN, 0.0), ..FREE }]), [0.0]);
+        assert_eq!(fit(&examples(), &[Prior { bounds: (f64::MIN, 0.0), ..FREE }]), [0.0]);
     }
 }

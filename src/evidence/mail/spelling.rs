@@ -1,20 +1,18 @@
 //! How names are spelt: whether two agree, and whether a person could have chosen one.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::evidence::hosts::label;
 use crate::lanes;
-use crate::mail::Salt;
-use crate::mail::text::normalise;
 
-/// Words that say what a sender does and not who it is, so that sharing one proves nothing.
-#[rustfmt::skip]
-const GENERIC_WORDS: &[&str] = &[
-    "account", "admin", "alert", "and", "com", "contact", "customer", "der", "email", "for", "from",
-    "help", "info", "mail", "net", "news", "newsletter", "noreply", "notification", "official",
-    "online", "org", "reply", "secure", "security", "service", "shop", "store", "support", "team",
-    "the", "via", "www", "you", "your",
-];
+static SERVICE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let lines = include_str!("../../../rules/mail/service-words.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
+});
 
 /// A display name as the lower-case ASCII words that an address could spell.
 pub(super) struct Name {
@@ -42,15 +40,20 @@ impl Name {
             _ => compact.contains(word),
         };
         let initials: String = self.words.iter().map(|word| &word[..1]).collect();
-        (compact.len() >= 3 && !is_generic(&compact) && self.joined.contains(&compact))
-            || self.words.iter().any(|word| shares_word(word) && !is_generic(word))
+        (compact.len() >= 3 && !is_service_word(&compact) && self.joined.contains(&compact))
+            || self.words.iter().any(|word| shares_word(word) && !is_service_word(word))
             || (initials.len() >= 3 && compact.starts_with(&initials))
             || compact == initials
     }
 }
 
-fn is_generic(word: &str) -> bool {
-    GENERIC_WORDS.contains(&word)
+/// Whether a word says what a sender does and not who it is, as `support` does.
+pub(super) fn is_service_word(word: &str) -> bool {
+    SERVICE_WORDS.contains(word)
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// Lower case without accents.
@@ -86,7 +89,8 @@ pub(super) fn text_names(text: &str, label: &str) -> bool {
     const END_BYTES: usize = 1500;
     let (head, rest) = text.split_at(text.floor_char_boundary(END_BYTES));
     let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(END_BYTES))..];
-    let telling = label.split('-').filter(|part| !is_generic(part)).max_by_key(|part| part.len());
+    let telling =
+        label.split('-').filter(|part| !is_service_word(part)).max_by_key(|part| part.len());
     let sought = squeeze(telling.filter(|part| part.len() >= 4).unwrap_or(label));
     [head, tail].iter().any(|end| match sought.len() {
         0..=3 => end.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == sought),
@@ -94,12 +98,13 @@ pub(super) fn text_names(text: &str, label: &str) -> bool {
     })
 }
 
-/// Whether two domain labels are the same name, as in `shop.example` and `shop-mail.example`.
-pub(super) fn same_name(a: &str, b: &str) -> bool {
+/// Whether two registrable domains go by one name, as in `shop.example` and `shop-mail.example`.
+pub(super) fn related(a: &str, b: &str) -> bool {
+    let (a, b) = (label(a), label(b));
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     a == b
         || (short.len() >= 4
-            && !is_generic(short)
+            && !is_service_word(short)
             && (long.starts_with(short) || long.ends_with(short)))
 }
 
@@ -131,11 +136,6 @@ fn is_random_word(word: &str) -> bool {
         _ => false,
     });
     switches.count() >= 3 || longest_run + odd_pairs.count() >= 5
-}
-
-/// Whether a header holds letters that are there to keep a filter from reading it.
-pub(super) fn is_disguised(text: &str) -> bool {
-    !text.is_ascii() && normalise(text).1 != Salt::default()
 }
 
 #[cfg(test)]

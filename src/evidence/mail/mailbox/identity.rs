@@ -1,23 +1,9 @@
-//! Hashes that stand for addresses, names and message ids, so that a mailbox costs little memory.
+//! An address and its display name, as hashes.
 
-use std::hash::{BuildHasher, Hash};
-use std::sync::LazyLock;
-
-use foldhash::quality::RandomState;
-
-use super::brands;
 use crate::evidence::hosts;
+use crate::evidence::mail::key::{Key, key};
+use crate::evidence::mail::spelling;
 use crate::mail::{Address, text};
-
-/// Differs from run to run, so that nobody can craft an address with a correspondent's hash.
-/// No result may therefore depend on the order of two hashes.
-static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-
-pub(super) type Key = u64;
-
-pub(super) fn key(value: &(impl Hash + ?Sized)) -> Key {
-    HASHER.hash_one(value)
-}
 
 /// One mailbox of an address header.
 #[derive(Debug, Clone, Copy)]
@@ -45,8 +31,8 @@ fn person(name: &str) -> Option<Key> {
         return None;
     }
     let (mut count, mut sum) = (0, 0_u64);
-    for word in brands::words(&name).filter(|word| word.len() > 1) {
-        if word == "via" || brands::is_service_word(word) {
+    for word in spelling::words(&name).filter(|word| word.len() > 1) {
+        if word == "via" || spelling::is_service_word(word) {
             return None;
         }
         count += 1;

@@ -1,6 +1,7 @@
 //! What the first pass keeps of one message.
 
-use super::identity::{Identity, Key, key};
+use super::identity::Identity;
+use crate::evidence::mail::key::{Key, key};
 use crate::mail::folder::Folder;
 use crate::mail::header::{self, Field, Headers};
 use crate::mail::{Authentication, Outcome, encoding};

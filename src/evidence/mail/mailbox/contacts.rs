@@ -2,26 +2,27 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::identity::{Identity, Key, key};
-use super::lookalike::Lookalikes;
-use super::mailbox::{Context, Deed, FILED_AS_SENT};
+use super::counts::{Action, Counts, FILED_AS_SENT};
+use super::identity::Identity;
+use crate::evidence::mail::key::{Key, key};
+use crate::evidence::mail::lookalike::Lookalikes;
 use crate::mail::{MailFacts, Outcome};
 
 /// In a smaller mailbox nearly every sender is new, which says nothing.
 const FEWEST_MESSAGES: u64 = 5;
 
 /// How many messages make a sender familiar, and by what factor a familiar name or domain must
-/// outweigh its double. The double may have been answered too: that is how payment fraud succeeds.
+/// outweigh its look-alike. That may have been answered too: that is how payment fraud succeeds.
 const FAMILIAR: u32 = 3;
 
 /// Shorter domain names are often one edit apart by chance.
 const SHORTEST_EDITED_LABEL: usize = 5;
 
 #[derive(Debug)]
-pub(super) struct Standing {
+pub(super) struct Contacts {
     owners: HashSet<Key>,
     /// How often the owner did each thing.
-    deeds: HashMap<Deed, u32>,
+    actions: HashMap<Action, u32>,
     /// For each familiar name, the weight of its best-known bearer.
     names: HashMap<Key, Weight>,
     /// For each familiar name, the weight of each home that uses it.
@@ -48,7 +49,7 @@ impl Weight {
 
 /// What the mailbox says about one message's sender.
 #[derive(Debug, Default)]
-pub(super) struct Relation {
+pub(in crate::evidence::mail) struct Relation {
     /// The mailbox was too large to be counted.
     pub is_unknown: bool,
     pub is_first_time: bool,
@@ -65,21 +66,21 @@ pub(super) struct Relation {
     pub imitated_domain: Option<String>,
 }
 
-impl Standing {
-    pub fn of(context: &Context) -> Self {
-        let owners = owners(context);
-        let mut deeds = HashMap::<Deed, u32>::default();
-        for ((writer, deed), count) in &context.written {
+impl Contacts {
+    pub fn of(counts: &Counts) -> Self {
+        let owners = owners(counts);
+        let mut actions = HashMap::<Action, u32>::default();
+        for ((writer, action), count) in &counts.written {
             // Where sent mail is filed as such, the owner's address on other mail proves nothing.
-            if *writer == FILED_AS_SENT || (context.sent_from.is_empty() && owners.contains(writer))
+            if *writer == FILED_AS_SENT || (counts.sent_from.is_empty() && owners.contains(writer))
             {
-                *deeds.entry(*deed).or_default() += count;
+                *actions.entry(*action).or_default() += count;
             }
         }
-        let times = |deed| deeds.get(&deed).copied().unwrap_or(0);
+        let times = |action| actions.get(&action).copied().unwrap_or(0);
 
-        let weights = context.names.iter().map(|(&(name, address), named)| {
-            let written_to = times(Deed::WroteTo(address));
+        let weights = counts.names.iter().map(|(&(name, address), named)| {
+            let written_to = times(Action::WroteTo(address));
             (name, named.home, Weight { written_to, received: named.messages })
         });
         let mut names = HashMap::<Key, Weight>::default();
@@ -91,29 +92,29 @@ impl Standing {
             bearers.entry((name, home)).and_modify(|it| *it = weight.max(*it)).or_insert(weight);
         }
 
-        let mut domains: Vec<_> = (context.domains.iter())
-            .map(|(&home, domain)| (times(Deed::WroteToDomain(home)), domain.as_str()))
+        let mut domains: Vec<_> = (counts.domains.iter())
+            .map(|(&home, domain)| (times(Action::WroteToDomain(home)), domain.as_str()))
             .filter(|&(times, _)| times > 0)
             .collect();
         domains.sort_unstable_by(|a, b| b.cmp(a));
         let domains = Lookalikes::new(domains.into_iter().map(|it| it.1), SHORTEST_EDITED_LABEL);
-        Self { owners, deeds, names, bearers, domains }
+        Self { owners, actions, names, bearers, domains }
     }
 
-    fn times(&self, deed: Deed) -> u32 {
-        self.deeds.get(&deed).copied().unwrap_or(0)
+    fn times(&self, action: Action) -> u32 {
+        self.actions.get(&action).copied().unwrap_or(0)
     }
 
-    pub fn relation(&self, context: &Context, facts: &MailFacts) -> Relation {
+    pub fn relation(&self, counts: &Counts, facts: &MailFacts) -> Relation {
         let Some(sender) =
-            facts.from.as_ref().filter(|_| context.messages > 1).and_then(Identity::of)
+            facts.from.as_ref().filter(|_| counts.messages > 1).and_then(Identity::of)
         else {
-            return Relation { is_unknown: context.is_over_limit, ..Relation::default() };
+            return Relation { is_unknown: counts.is_over_limit, ..Relation::default() };
         };
         let outcome = facts.authentication.sender;
-        let seen = context.senders.get(&sender.address).copied().unwrap_or_default();
+        let seen = counts.senders.get(&sender.address).copied().unwrap_or_default();
         let is_owner = self.owners.contains(&sender.address);
-        let is_written_to = !is_owner && self.times(Deed::WroteTo(sender.address)) > 0;
+        let is_written_to = !is_owner && self.times(Action::WroteTo(sender.address)) > 0;
         let others = seen.messages.saturating_sub(u32::from(outcome != Outcome::Fail));
         let is_familiar = is_owner || is_written_to || others >= FAMILIAR;
         let is_always_verified = seen.verified >= FAMILIAR.max(others - others / 10);
@@ -123,12 +124,12 @@ impl Standing {
 
         let answer_to = facts.reply_to.as_ref().and_then(|it| it.address.as_deref()).map(key);
         let is_answered = |id| {
-            let deed = |address: Key| Deed::Answered(key(&(id, address)));
-            answer_to.into_iter().chain([sender.address]).any(|it| self.times(deed(it)) > 0)
+            let action = |address: Key| Action::Answered(key(&(id, address)));
+            answer_to.into_iter().chain([sender.address]).any(|it| self.times(action(it)) > 0)
         };
         Relation {
             is_unknown: false,
-            is_first_time: context.messages >= FEWEST_MESSAGES && others == 0 && !is_familiar,
+            is_first_time: counts.messages >= FEWEST_MESSAGES && others == 0 && !is_familiar,
             is_written_to: is_written_to && !is_forged,
             is_correspondent: is_written_to && outcome == Outcome::Pass,
             is_forged,
@@ -149,20 +150,20 @@ impl Standing {
 
     fn imitated(&self, domain: &str) -> Option<String> {
         let original = self.domains.imitated_by(domain)?;
-        let times = |domain: &str| self.times(Deed::WroteToDomain(key(domain)));
+        let times = |domain: &str| self.times(Action::WroteToDomain(key(domain)));
         (times(original) >= times(domain).saturating_mul(FAMILIAR))
             .then(|| format!("{domain} for {original}"))
     }
 }
 
 /// The senders of sent mail, or else the one address that most of the mail is meant for.
-fn owners(context: &Context) -> HashSet<Key> {
-    if !context.sent_from.is_empty() {
-        return context.sent_from.iter().copied().collect();
+fn owners(counts: &Counts) -> HashSet<Key> {
+    if !counts.sent_from.is_empty() {
+        return counts.sent_from.iter().copied().collect();
     }
-    let most = context.addressees.values().copied().max().unwrap_or(0);
-    let mut leaders = context.addressees.iter().filter(|(_, count)| **count == most);
-    let is_dominant = most >= 2 && u64::from(most) * 10 >= context.messages;
+    let most = counts.addressees.values().copied().max().unwrap_or(0);
+    let mut leaders = counts.addressees.iter().filter(|(_, count)| **count == most);
+    let is_dominant = most >= 2 && u64::from(most) * 10 >= counts.messages;
     let leader = leaders.next().filter(|_| is_dominant && leaders.next().is_none());
     leader.map(|(address, _)| *address).into_iter().collect()
 }

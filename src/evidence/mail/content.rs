@@ -1,0 +1,100 @@
+//! Observations about the subject, the body and the attachments, which need no sender.
+
+use super::spelling;
+use crate::mail::text::normalise;
+use crate::mail::{FileKind, MailFacts, Salt};
+
+/// Below this many bytes, the text is little more than the subject and a button.
+const LITTLE_TEXT: usize = 200;
+/// Letters and notices fit in this many bytes. Newsletters and threads, which mention all sorts of
+/// things, seldom do.
+const SHORT_TEXT: usize = 3000;
+/// Honest mail hides a preview line, and perhaps a second layout of the same text.
+const USUAL_HIDDEN_CHARS: usize = 500;
+
+#[derive(Debug, Default)]
+pub(super) struct Content {
+    /// Normalised.
+    pub subject: String,
+    pub is_subject_obfuscated: bool,
+    /// The subject starts with a mail program's word for a reply.
+    pub claims_reply: bool,
+    /// Both the headers and the subject say that the message is a reply.
+    pub is_reply: bool,
+    pub is_delivery_report: bool,
+    pub has_little_text: bool,
+    pub has_short_text: bool,
+    /// How many times over the hidden text exceeds both the visible text and what is usual.
+    pub hidden_ratio: usize,
+    pub has_invisible_characters: bool,
+    pub has_mixed_scripts: bool,
+    pub has_styled_letters: bool,
+}
+
+impl Content {
+    pub fn of(mail: &MailFacts) -> Self {
+        let (subject, subject_salt) = normalise(mail.subject.as_deref().unwrap_or_default());
+        let claims_reply = claims_reply(&subject);
+        Self {
+            subject,
+            is_subject_obfuscated: subject_salt != Salt::default(),
+            claims_reply,
+            is_reply: claims_reply && !mail.references.is_empty(),
+            is_delivery_report: is_delivery_report(mail),
+            has_little_text: mail.text.len() < LITTLE_TEXT,
+            has_short_text: mail.text.len() < SHORT_TEXT,
+            hidden_ratio: mail.hidden_chars / mail.text.len().max(USUAL_HIDDEN_CHARS),
+            // One or two come from pasting, or from a slip between keyboard layouts.
+            has_invisible_characters: mail.salt.invisible >= 8,
+            has_mixed_scripts: mail.salt.mixed_words >= 3,
+            has_styled_letters: mail.salt.styled >= 8,
+        }
+    }
+
+    pub fn is_obfuscated(&self) -> bool {
+        self.has_invisible_characters || self.has_mixed_scripts || self.has_styled_letters
+    }
+}
+
+/// The subject may start with a list's tag.
+fn claims_reply(subject: &str) -> bool {
+    let tagged = subject.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let start = tagged.map_or(subject, |(_, rest)| rest);
+    ["re:", "re :", "aw:", "sv:", "antw:", "odp:", "res:"].iter().any(|it| start.starts_with(it))
+}
+
+/// A report has a delivery status, or else comes from the mail system as plain text or with the
+/// message that it returns.
+fn is_delivery_report(mail: &MailFacts) -> bool {
+    let types = || mail.attachments.iter().map(|part| part.media_type.as_str());
+    let address = mail.from.as_ref().and_then(|from| from.address.as_deref()).unwrap_or_default();
+    let is_mail_system =
+        matches!(address.split_once('@'), Some(("mailer-daemon" | "postmaster", _)));
+    types().any(|it| it.ends_with("delivery-status"))
+        || (is_mail_system && (!mail.is_html || types().any(|it| it.starts_with("message/"))))
+}
+
+/// The kind of each file that is attached to the message itself, logos aside.
+pub(super) fn attached_kinds(mail: &MailFacts) -> impl Iterator<Item = FileKind> {
+    let attached = mail.attachments.iter().filter(|attachment| !attachment.is_inline);
+    attached.filter_map(|attachment| attachment.files.first()).map(|file| file.kind)
+}
+
+pub(super) fn is_in_capitals(subject: &str) -> bool {
+    let capitals = subject.chars().filter(|c| c.is_uppercase()).count();
+    let small = subject.chars().filter(|c| c.is_alphabetic()).count().saturating_sub(capitals);
+    capitals >= 10 && capitals > 4 * small
+}
+
+/// Whether the subject ends in a tag that makes each copy differ.
+pub(super) fn is_padded(subject: &str) -> bool {
+    let last_word = subject.rsplit(' ').next().unwrap_or_default();
+    let is_tag = last_word.bytes().any(|byte| byte.is_ascii_lowercase())
+        && spelling::looks_random(&last_word.to_ascii_lowercase());
+    is_tag || subject.trim().contains("      ")
+}
+
+pub(super) fn holds_address(subject: &str) -> bool {
+    let mut halves = subject.split(' ').filter_map(|word| word.split_once('@'));
+    halves.any(|(local_part, host)| local_part.len() > 1 && host.len() > 1)
+}

@@ -1,0 +1,209 @@
+//! The signals of the structure model. A new one is a row of the table below.
+
+use super::content::{attached_kinds, holds_address, is_in_capitals, is_padded};
+use super::links::{MANY_LINKS, Owner};
+use super::message::MailEvidence;
+use super::spelling::looks_random;
+use crate::evidence::hosts::{List, Listing, has_unusual_tld, label};
+use crate::mail::{FileKind, Outcome};
+
+/// Declares [`Signal`] from one table, so that a name, its prior, its wording and its test stay
+/// together.
+macro_rules! signals {
+    (|$($part:ident),*| $($name:ident $prior:literal $reason:literal if $test:expr;)*) => {
+        /// One observation about a message's sender, links, body or attachments.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Signal {
+            $(#[doc = $reason] $name,)*
+        }
+
+        impl Signal {
+            /// Every signal, in the order of its discriminant.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// The name under which a model file stores the signal's weight. It never changes.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$name => stringify!($name),)* }
+            }
+
+            /// The log-odds of unwanted mail that the signal is thought to add. Training starts
+            /// here, is drawn back here, and never changes the sign.
+            pub fn prior(self) -> f64 {
+                match self { $(Self::$name => $prior,)* }
+            }
+
+            /// The signal in a reader's words.
+            pub fn reason(self) -> &'static str {
+                match self { $(Self::$name => $reason,)* }
+            }
+        }
+
+        fn observe(evidence: &MailEvidence) -> Signals {
+            let MailEvidence { $($part,)* .. } = evidence;
+            Signals(0 $(| u128::from($test) << Signal::$name as u32)*)
+        }
+    };
+}
+
+signals! {
+    |mail, content, sender, links|
+
+    // Whether the sender goes by one name throughout.
+    NameMatchesDomain -1.0 "the display name matches the sender's domain" if sender.name_matches_domain;
+    NameMatchesMailbox -0.3 "the display name matches the address" if sender.name_matches_address;
+    NameUnrelated 0.9 "the display name has nothing in common with the address" if sender.is_name_unrelated();
+    DomainInText -0.8 "the text names the sender's domain" if sender.is_named_in_text;
+    DomainNotInText 0.4 "the text never names the sender's domain" if sender.is_unnamed_in_text;
+    SignedBySender -0.4 "has a DKIM signature aligned with the sender's domain"
+        if sender.is_dkim_aligned && sender.owns_domain;
+    SignedByOthers 0.4 "has DKIM signatures of unrelated domains only"
+        if sender.is_direct() && !sender.is_dkim_aligned
+            && mail.dkim_domains.iter().any(|it| sender.is_unrelated_to(it));
+    NotAuthenticated 0.6 "the receiver could not authenticate the sender's domain"
+        if sender.is_direct() && sender.authentication == Outcome::Neutral && !sender.is_dkim_aligned;
+    AuthenticationFailed 1.0 "the sender's domain failed authentication"
+        if sender.is_direct() && sender.authentication == Outcome::Fail;
+    BouncesToSender -0.1 "the Return-Path is in the sender's domain"
+        if sender.is_return_path_aligned && sender.owns_domain;
+    // A stranger's signature and a stranger's Return-Path are one fact, counted once.
+    BouncesElsewhere 0.7 "the Return-Path is in an unrelated domain"
+        if sender.is_direct() && !sender.is_dkim_aligned
+            && !mail.dkim_domains.iter().any(|it| sender.is_unrelated_to(it))
+            && mail.bounce_domain.as_ref().is_some_and(|it| sender.is_unrelated_to(it));
+    LinksToSender -0.6 "links lead to the sender's domain" if links.own > 0;
+    OwnSite -0.8 "has many links, and most lead to the sender's domain"
+        if links.total >= MANY_LINKS && links.own * 2 > links.total;
+    LinksElsewhere 0.5 "no link leads to the sender's domain" if links.lead_elsewhere;
+    NothingAgrees 1.2 "HTML mail whose display name, text and links all differ from its domain"
+        if mail.is_html && sender.is_name_unrelated() && links.lead_elsewhere && !links.match_name;
+    BorrowedName 1.1 "HTML mail whose display name and text both ignore its domain"
+        if sender.is_name_unrelated() && sender.is_unnamed_in_text && !links.lead_elsewhere
+            && links.total < MANY_LINKS;
+    Consistent -1.0 "display name, domain and DKIM signature or links all agree"
+        if sender.name_matches_domain && sender.is_named_in_text
+            && ((sender.is_dkim_aligned && !links.lead_elsewhere)
+                || (links.own > 0 && sender.is_return_path_aligned));
+    RepliesElsewhere 0.4 "the Reply-To is in another domain"
+        if sender.is_direct() && sender.reply_elsewhere
+            .is_some_and(|it| !it.is_free_mail && sender.is_unrelated_to(it.domain));
+    RepliesToFreeMail 1.5 "the Reply-To is a different, free mail address"
+        if sender.is_direct() && sender.reply_elsewhere.is_some_and(|it| it.is_free_mail);
+
+    // The sender's address and name.
+    FreeMailSender 0.4 "sent from free mail" if sender.is_direct() && sender.is_free_mail;
+    FreeMailCampaign 0.8 "HTML mail with pictures and links, sent from free mail"
+        if sender.is_direct() && sender.is_free_mail && mail.images > 0 && links.total > 0;
+    SenderNotADomain 1.2 "the sender's domain cannot exist" if sender.is_impossible;
+    SenderCheapSuffix 1.3 "the sender's top-level domain is much abused"
+        if sender.owns_domain && sender.listing.has(List::AbusedTlds);
+    SenderRareSuffix 0.5 "the sender's top-level domain is unusual"
+        if sender.owns_domain && has_unusual_tld(sender.domain, sender.listing);
+    SenderRented 1.0 "the sender's domain is a subdomain of a hosting service" if sender.is_on_free_hosting;
+    SenderDomainRandom 0.9 "the sender's domain looks randomly generated"
+        if sender.owns_domain && looks_random(label(sender.domain));
+    SenderHostRandom 0.7 "the sender's subdomain looks randomly generated"
+        if sender.owns_domain
+            && (looks_random(sender.subdomain()) || sender.subdomain().split('.').count() > 3);
+    MailboxRandom 0.7 "the sender's local part looks randomly generated"
+        if !sender.local_part.contains(['+', '=', '#']) && looks_random(sender.local_part);
+    NameDecorated 0.8 "the display name holds symbols or styled letters"
+        if sender.is_known && sender.has_decorated_name();
+    NameIsSentence 0.4 "the display name reads like a subject line"
+        if sender.is_direct() && sender.written_name.split(' ').count() >= 6;
+    TenantSignature 0.5 "signed with a mail provider's default DKIM key"
+        if sender.is_direct() && !sender.is_dkim_aligned && mail.dkim_domains.iter()
+            .any(|it| Listing::of(&format!("tenant.{it}")).has(List::TenantHosts));
+
+    // How the message came to be sent.
+    MailingList -0.5 "posted to a mailing list" if mail.is_list_post;
+    DeliveryReport -1.5 "a mail server's delivery report" if content.is_delivery_report;
+    Unsubscribe -0.4 "has a List-Unsubscribe header" if mail.has_unsubscribe;
+    InThread -1.2 "answers an earlier message" if content.is_reply;
+    FalseReply 0.4 "the subject claims a reply, but no earlier message is named"
+        if content.claims_reply && !content.is_reply && mail.id.is_some() && links.total > 0
+            && !mail.is_list_post;
+
+    // Links.
+    LinkShortened 1.0 "a link is shortened" if links.lead_to_listed(List::Shorteners);
+    LinkRented 1.2 "a link leads to free hosting"
+        if links.lead_to(Owner::Stranger, |site| site.is_free_hosting());
+    LinkToAddress 1.4 "a link leads to a bare IP address" if links.lead_to(Owner::Nobody, |_| true);
+    LinkCheapSuffix 1.1 "a link's top-level domain is much abused" if links.lead_to_listed(List::AbusedTlds);
+    LinkRareSuffix 0.4 "a link's top-level domain is unusual"
+        if links.lead_to(Owner::Stranger, |site| has_unusual_tld(site.domain, site.listing));
+    LinkHostRandom 0.7 "a link's host looks randomly generated"
+        if links.lead_to(Owner::Stranger, |site| looks_random(site.host));
+    LinkToSharedFile 0.6 "a link leads to a shared file" if links.lead_to_listed(List::FileShares);
+    LinkToScript 0.4 "a link leads into a site's system folders, as on a compromised site"
+        if links.lead_into_system_folder();
+    LinkMatchesName -0.4 "links lead to the site that the display name promises" if links.match_name;
+    FewLinks 0.4 "HTML mail with pictures and only one or two links"
+        if mail.images > 0 && (1..=2).contains(&links.total);
+    ManyLinks -0.7 "has many different links" if links.total >= MANY_LINKS;
+    SocialLinks -0.5 "links to profiles on several social networks" if links.social_networks() >= 2;
+
+    // The subject, the body and attachments.
+    SubjectShouts 0.6 "the subject is in capitals" if mail.subject.as_deref().is_some_and(is_in_capitals);
+    SubjectStyled 1.2 "the subject holds styled or invisible letters" if content.is_subject_obfuscated;
+    SubjectPadded 0.7 "the subject ends in a random tag" if mail.subject.as_deref().is_some_and(is_padded);
+    SubjectHasAddress 0.8 "the subject holds a mail address" if holds_address(&content.subject);
+    SaltedText 1.0 "words hold invisible, styled or look-alike letters" if content.is_obfuscated();
+    MostlyImage 0.7 "a linked picture with hardly any text"
+        if content.has_little_text && mail.images > 0 && links.total > 0;
+    HiddenText 0.5 "more text is hidden than shown" if content.hidden_ratio >= 1;
+    BareAttachment 0.6 "an attachment with hardly any text"
+        if content.has_little_text && !content.is_reply && attached_kinds(mail).next().is_some();
+    WebAttachment 1.0 "a web page is attached"
+        if attached_kinds(mail).any(|kind| matches!(kind, FileKind::Html | FileKind::Svg));
+    ArchiveAttachment 0.4 "an archive or disk image is attached"
+        if attached_kinds(mail).any(|kind| matches!(kind, FileKind::Archive | FileKind::DiskImage));
+}
+
+/// A set of signals.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Signals(u128);
+
+impl Signals {
+    /// The signals that a message shows. A fact that is missing or hidden raises none.
+    pub fn of(evidence: &MailEvidence) -> Self {
+        let mut signals = observe(evidence);
+        signals.withdraw_belied();
+        signals
+    }
+
+    /// Whether the signal is in the set.
+    pub fn has(self, signal: Signal) -> bool {
+        self.0 >> signal as u32 & 1 == 1
+    }
+
+    /// The signals in the set.
+    pub fn iter(self) -> impl Iterator<Item = Signal> {
+        Signal::ALL.iter().copied().filter(move |&signal| self.has(signal))
+    }
+
+    /// Anyone can copy a sender's name or a newsletter's trimmings. They hold only while the
+    /// message shows no sign that they were copied.
+    fn withdraw_belied(&mut self) {
+        use Signal::*;
+
+        if self.has(BorrowedName) {
+            self.withdraw(&[SignedBySender, BouncesToSender, LinksToSender, Unsubscribe]);
+        }
+        if self.has(SenderCheapSuffix) || self.has(SenderDomainRandom) || self.has(SenderRented) {
+            self.withdraw(&[Consistent, OwnSite]);
+        }
+        let is_unsigned = self.has(LinksElsewhere) && !self.has(SignedBySender);
+        if self.has(AuthenticationFailed) && self.has(LinksElsewhere) {
+            self.withdraw(&[NameMatchesDomain, NameMatchesMailbox, DomainInText, BouncesToSender]);
+        }
+        if self.has(NothingAgrees)
+            || (is_unsigned && self.has(DomainNotInText) && !self.has(NameMatchesDomain))
+        {
+            self.withdraw(&[ManyLinks, SocialLinks, Unsubscribe, BouncesToSender]);
+        }
+    }
+
+    fn withdraw(&mut self, signals: &[Signal]) {
+        signals.iter().for_each(|&signal| self.0 &= !(1 << signal as u32));
+    }
+}

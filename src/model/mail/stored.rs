@@ -1,0 +1,168 @@
+//! A mail model as a file holds it.
+//!
+//! Postcard stores no field names, so these types are the format: an enum may gain a variant at
+//! its end, and nothing else may change.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{GeneralModel, MailModel, OwnModel, StructureModel, TextModel};
+use crate::evidence::mail::Signal;
+use crate::features::mail::{Term, Theme, Vocabulary};
+use crate::learn;
+use crate::record::Thresholds;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    general: Option<General>,
+    own: Option<(Own, StoredThresholds)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct General {
+    text: Text,
+    structure: Structure,
+    thresholds: StoredThresholds,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Own {
+    Correction { bias: f32, text: Text, structure: Structure, parties: BTreeMap<String, f32> },
+    Pipeline { vocabulary: StoredVocabulary, fitted: learn::Model },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Text {
+    vocabulary: StoredVocabulary,
+    weights: Vec<f32>,
+}
+
+/// Weights by name, so a stored model is neutral on signals that came after it.
+#[derive(Serialize, Deserialize)]
+struct Structure(BTreeMap<String, f32>);
+
+/// A term is its first 16 bytes, as a little-endian number.
+#[derive(Serialize, Deserialize)]
+struct StoredVocabulary {
+    /// Each with its inverse document frequency.
+    terms: Vec<(u128, f32)>,
+    themes: Vec<StoredTheme>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTheme {
+    about: String,
+    phrases: Vec<(String, Vec<u128>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredThresholds {
+    suspicious: f64,
+    malicious: f64,
+}
+
+/// Converts between a type and its stored form, whose fields bear the same names.
+macro_rules! both_ways {
+    ($live:ident, $stored:ident, { $($field:ident),* }) => {
+        impl From<$live> for $stored {
+            fn from(it: $live) -> Self {
+                Self { $($field: it.$field.into()),* }
+            }
+        }
+
+        impl From<$stored> for $live {
+            fn from(it: $stored) -> Self {
+                Self { $($field: it.$field.into()),* }
+            }
+        }
+    };
+}
+
+both_ways!(Thresholds, StoredThresholds, { suspicious, malicious });
+both_ways!(TextModel, Text, { vocabulary, weights });
+both_ways!(GeneralModel, General, { text, structure, thresholds });
+
+impl From<MailModel> for Stored {
+    fn from(model: MailModel) -> Self {
+        let own = model.own.map(|(own, thresholds)| (own.into(), thresholds.into()));
+        Self { general: model.general.map(General::from), own }
+    }
+}
+
+impl From<Stored> for MailModel {
+    fn from(stored: Stored) -> Self {
+        let own = stored.own.map(|(own, thresholds)| (own.into(), thresholds.into()));
+        Self { general: stored.general.map(GeneralModel::from), own }
+    }
+}
+
+impl From<OwnModel> for Own {
+    fn from(own: OwnModel) -> Self {
+        match own {
+            OwnModel::Correction { bias, text, structure, parties } => {
+                Self::Correction { bias, text: text.into(), structure: structure.into(), parties }
+            }
+            OwnModel::Pipeline { vocabulary, fitted } => {
+                Self::Pipeline { vocabulary: vocabulary.into(), fitted }
+            }
+        }
+    }
+}
+
+impl From<Own> for OwnModel {
+    fn from(own: Own) -> Self {
+        match own {
+            Own::Correction { bias, text, structure, parties } => {
+                Self::Correction { bias, text: text.into(), structure: structure.into(), parties }
+            }
+            Own::Pipeline { vocabulary, fitted } => {
+                Self::Pipeline { vocabulary: vocabulary.into(), fitted }
+            }
+        }
+    }
+}
+
+impl From<StructureModel> for Structure {
+    fn from(model: StructureModel) -> Self {
+        Self(Signal::ALL.iter().map(|signal| signal.name().to_owned()).zip(model.0).collect())
+    }
+}
+
+impl From<Structure> for StructureModel {
+    fn from(Structure(named): Structure) -> Self {
+        let weight = |signal: &Signal| named.get(signal.name()).copied().unwrap_or(0.0);
+        Self(Signal::ALL.iter().map(weight).collect())
+    }
+}
+
+impl From<Vocabulary> for StoredVocabulary {
+    fn from(vocabulary: Vocabulary) -> Self {
+        let (terms, themes) = vocabulary.into_parts();
+        let phrase =
+            |(written, terms): (_, Vec<Term>)| (written, terms.iter().map(|it| it.0).collect());
+        let theme = |Theme { about, phrases }| StoredTheme {
+            about,
+            phrases: phrases.into_iter().map(phrase).collect(),
+        };
+        Self {
+            terms: terms.into_iter().map(|(term, idf)| (term.0, idf)).collect(),
+            themes: themes.into_iter().map(theme).collect(),
+        }
+    }
+}
+
+impl From<StoredVocabulary> for Vocabulary {
+    fn from(StoredVocabulary { terms, themes }: StoredVocabulary) -> Self {
+        let phrase =
+            |(written, terms): (_, Vec<u128>)| (written, terms.into_iter().map(Term).collect());
+        let theme = |StoredTheme { about, phrases }| Theme {
+            about,
+            phrases: phrases.into_iter().map(phrase).collect(),
+        };
+        Self::from_parts(
+            terms.into_iter().map(|(term, idf)| (Term(term), idf)).collect(),
+            themes.into_iter().map(theme).collect(),
+        )
+    }
+}
