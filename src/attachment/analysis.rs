@@ -96,7 +96,6 @@ impl Analysis {
     }
 
     /// Adds the content of a QR code.
-    #[allow(dead_code, reason = "the picture analyser is on its way")]
     pub fn add_qr_code(&mut self, payload: &str, spot: &str) {
         self.add_trait("qr code");
         let mut links = Links::default();
@@ -113,7 +112,6 @@ impl Analysis {
     }
 
     /// Adds an embedded file, which is then treated like any attachment.
-    #[allow(dead_code, reason = "the document analysers are on their way")]
     pub fn add_file(&mut self, name: impl Into<String>, bytes: impl Into<Bytes>) {
         self.embed(Embedded { name: name.into(), bytes: bytes.into(), is_part: false });
     }

@@ -7,8 +7,10 @@ mod office;
 mod package;
 mod page;
 mod pdf;
+mod picture;
 mod shortcut;
 mod table;
+mod target;
 
 pub(crate) use analysis::{Contents, Embedded, Input};
 pub(crate) use table::{analyse, has_analyser};

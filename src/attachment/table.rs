@@ -9,6 +9,9 @@ type Analyser = fn(&Input, &mut Analysis) -> Result<(), Failure>;
 fn analyser(format: Format) -> Option<Analyser> {
     Some(match format {
         Format::Pdf => super::pdf::analyse,
+        Format::Png | Format::Jpeg | Format::Gif | Format::Webp | Format::Bmp => {
+            super::picture::analyse
+        }
 
         Format::Html | Format::Mhtml | Format::Svg => super::page::analyse,
         Format::Ooxml | Format::OpenDocument => super::office::analyse_package,

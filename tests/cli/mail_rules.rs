@@ -115,7 +115,11 @@ fn harmful_attachments() {
         ("svg-smuggling", Some("phishing"), with_file("voicemail.svg", svg)),
         ("sign-in-page-attached", None, with_file("a.html", "<input type = 'password'>")),
         ("active-document", None, with_file("a.docx", macros)),
-        ("active-document", None, with_file("a.pdf", "%PDF-1.4 /OpenAction<</S/JavaScript>>")),
+        (
+            "active-document",
+            None,
+            with_file("a.pdf", "%PDF-1.4 1 0 obj<</OpenAction<</S/JavaScript/JS(go)>>>>"),
+        ),
         ("disk-image-attached", None, with_file("order.iso", "inert")),
         ("locked-file-with-password", None, with_file("a.zip", locked)),
         ("shortcut-to-share", None, with_file("a.url", "URL=file://share.example/a")),

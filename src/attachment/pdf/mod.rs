@@ -1,0 +1,124 @@
+//! PDF documents: text, links, actions, embedded files and QR codes.
+//!
+//! hayro parses the file and decrypts it. It sets no limit on what it inflates, so [`survey`] first
+//! measures the streams that it decodes by itself, and [`stream`] decodes all others.
+
+mod colour;
+mod content;
+mod drawing;
+mod font;
+mod image;
+mod objects;
+mod path;
+mod pen;
+mod raster;
+mod stream;
+mod survey;
+mod text;
+mod watch;
+
+use hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
+use memchr::memmem;
+
+use self::content::Interpreter;
+use self::survey::Refusal;
+use self::watch::Watched;
+use super::picture::Search;
+use super::{Analysis, Failure, Input};
+use crate::container::Budget;
+use crate::limits::{ATTACHMENT_TEXT, PDF_PAGES};
+
+/// What one try costs at most, in hash rounds: AES-256 locks hash 4 kB some 300 times.
+const ROUNDS_PER_TRY: u64 = 20_000;
+
+/// What was found, and why it is not all.
+type Reading = (Analysis, Result<(), Failure>);
+
+pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
+    let is_encrypted = memmem::find_iter(file.bytes, "/Encrypt")
+        .any(|at| !file.bytes.get(at + "/Encrypt".len()).is_some_and(u8::is_ascii_alphabetic));
+    let attempt = |password: &str| {
+        let (password, budget) = (password.to_owned(), file.budget.clone());
+        watch::run(file.bytes, move |pdf| open_and_read(&pdf, is_encrypted, &password, &budget))
+            .unwrap_or_else(|error| Some((Analysis::default(), Err(error))))
+    };
+    // Each try also parses the file again.
+    let rounds = ROUNDS_PER_TRY + file.bytes.len() as u64 / 1024;
+    let reading = attempt("").map_or_else(|| file.passwords.try_each(rounds, attempt), Ok);
+    let outcome;
+    (*found, outcome) = reading.unwrap_or_else(|locked| (Analysis::default(), Err(locked.into())));
+    if is_encrypted {
+        found.add_trait("encrypted");
+    }
+    outcome
+}
+
+/// `None` if the password is wrong.
+fn open_and_read(
+    file: &Watched,
+    is_encrypted: bool,
+    password: &str,
+    budget: &Budget,
+) -> Option<Reading> {
+    let opened = survey::check(file.bytes(), password, budget)
+        .and_then(|()| Ok(Pdf::new_with_password(file.data(), password)?));
+    file.has_opened();
+    let mut found = Analysis::default();
+    let outcome = match opened {
+        Ok(pdf) => read(&pdf, budget, &mut found),
+        Err(Refusal::Load(LoadPdfError::Decryption(DecryptionError::PasswordProtected))) => {
+            return None;
+        }
+        // While it repairs a file, hayro does not tell a wrong password from other damage.
+        Err(Refusal::Load(LoadPdfError::Invalid)) if is_encrypted => return None,
+        Err(refusal) => {
+            // The refusal says more than a limit that is passed after it.
+            objects::salvage(file.bytes(), budget, &mut found).ok();
+            Err(refusal.into())
+        }
+    };
+    Some((found, outcome))
+}
+
+/// Each part is read even if another passes a limit, so that padding one hides nothing in the rest.
+fn read(pdf: &Pdf, budget: &Budget, found: &mut Analysis) -> Result<(), Failure> {
+    let mut pictures = Vec::new();
+    let objects = objects::read(pdf, budget, found, &mut pictures);
+    let mut interpreter = Interpreter::new(budget);
+    let pages = read_pages(pdf, &mut interpreter, budget, found);
+    let pictures = image::search_all(pictures, &interpreter.first_pages, budget, found);
+    objects.and(pages).and(pictures)
+}
+
+fn read_pages<'a>(
+    pdf: &'a Pdf,
+    interpreter: &mut Interpreter<'a>,
+    budget: &Budget,
+    found: &mut Analysis,
+) -> Result<(), Failure> {
+    let mut search = Search::new(budget);
+    let (mut readable, mut unreadable) = (0, 0);
+    for (number, page) in (1..).zip(pdf.pages().iter()) {
+        let spot = format!("page {number}");
+        budget.spend(PDF_PAGES, 1)?;
+        let (shown, outcome) = interpreter.run_page(page, number);
+        budget.spend(ATTACHMENT_TEXT, shown.text.as_str().len() as u64)?;
+        found.add_text(shown.text.as_str(), &spot);
+        outcome?;
+        if shown.is_damaged {
+            found.leave_unread(&spot, "its content is damaged");
+        }
+        readable += shown.text.readable;
+        unreadable += shown.text.unreadable;
+        let drawn = shown.drawing.search(&mut search);
+        search.report(found, &spot);
+        drawn?;
+    }
+    if unreadable > readable {
+        return Err("its fonts do not say which letters they show".into());
+    }
+    if readable == 0 {
+        return Err("a document without text".into());
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! Pictures, which are read for the QR codes in them.
+
+mod formats;
+mod grey;
+mod qr;
+
+pub(super) use self::formats::jpeg;
+pub(super) use self::grey::{Channels, Grey, blend, luma};
+pub(super) use self::qr::{SMALLEST_SIDE, Search};
+use super::{Analysis, Failure, Input};
+use crate::container::Budget;
+use crate::identify::Format;
+use crate::limits::{LimitExceeded, MESSAGE_PIXELS, PICTURE_PIXELS};
+
+/// What it costs to set up a decoder, in pixels.
+const LEAST_PIXELS: u64 = 4096;
+
+pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
+    let decode = match file.format {
+        Format::Png => formats::png,
+        Format::Gif => formats::gif,
+        Format::Webp => formats::webp,
+        Format::Bmp => formats::bmp,
+        _ => |bytes: &[u8], search: &mut Search| Ok(search.look_at(&jpeg(bytes, search.budget)?)?),
+    };
+    let mut search = Search::new(file.budget);
+    let outcome = decode(file.bytes, &mut search);
+    search.report(found, "");
+    outcome
+}
+
+/// Charges the pixels of a picture that is about to be decoded or painted.
+pub(super) fn charge(budget: &Budget, width: usize, height: usize) -> Result<(), LimitExceeded> {
+    let pixels = (width as u64).saturating_mul(height as u64);
+    PICTURE_PIXELS.check(pixels)?;
+    budget.spend(MESSAGE_PIXELS, pixels.max(LEAST_PIXELS))
+}
