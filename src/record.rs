@@ -144,6 +144,12 @@ pub struct Finding {
     pub attack: Vec<String>,
     /// The facts that matched.
     pub evidence: Vec<String>,
+    /// Where the technique is described: links or citations.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<String>,
+    /// The `From` address may be spoofed, so it is no indicator to block by.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub doubts_sender: bool,
 }
 
 impl Finding {
@@ -162,6 +168,8 @@ impl Finding {
             suggests,
             attack: Vec::new(),
             evidence,
+            references: Vec::new(),
+            doubts_sender: false,
         }
     }
 }

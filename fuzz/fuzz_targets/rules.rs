@@ -39,11 +39,12 @@ fn use_lists(path: &Path, bytes: &[u8]) {
     let _ = indicators.load(path);
     let Some(mut search) = indicators.search() else { return };
     search.file("file", &Vec::new().into()).unwrap();
-    search.hosts_in("string", bytes);
+    search.app_string(bytes);
     for word in String::from_utf8_lossy(bytes).split(['\n', '\'', ',']) {
         search.certificate(word);
         search.package(word);
         search.sender(word);
+        search.link(word);
     }
     assert!(search.findings(Verdict::Phishing).all(|finding| !finding.evidence.is_empty()));
 }

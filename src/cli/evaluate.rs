@@ -39,7 +39,7 @@ struct Options {
     /// Flag items above this probability, or `inner` for the best F1 on folds of the training part
     #[arg(long, value_name = "P", default_value = "0.5", value_parser = threshold)]
     threshold: Threshold,
-    /// The form of the report [default: by the extension of --output, or else text]
+    /// The report format [default: by the extension of --output, or else text]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// Write the report to FILE

@@ -42,7 +42,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut content = item.reader();
     if args.output == Path::new("-") {
         if io::stdout().is_terminal() {
-            bail!("scanned bytes could take over a terminal; write them to a file or a pipe");
+            bail!(
+                "not writing raw content to a terminal, where its escape sequences would run; use a file or a pipe"
+            );
         }
         io::copy(&mut content, &mut io::stdout().lock()).context("standard output")?;
     } else {

@@ -11,7 +11,7 @@ use regex::bytes::Regex;
 use walkdir::WalkDir;
 
 use super::signals;
-use crate::identify::{self, HEAD_BYTES, Kind};
+use crate::identify::{self, Format, HEAD_BYTES};
 use crate::output::{self, AtomicFile};
 
 const STANDARD_STREAM: &str = "-";
@@ -131,7 +131,7 @@ impl Guard {
 enum Content {
     OwnOutput,
     /// Mail, an app, or a container that may hold either.
-    Evidence(Kind),
+    Evidence(Format),
     Other,
 }
 
@@ -142,11 +142,11 @@ impl Content {
         if !path.is_file() || File::open(path).and_then(read).is_err() {
             return Self::Other;
         }
-        // A report on nothing flagged, or a file made ready for one, may be empty.
+        // A file that was made ready for a report is empty.
         let is_reserved = head.is_empty() && crate::report::Format::from_extension(path).is_some();
         match identify::by_content(&head) {
             _ if is_reserved || (!head.is_empty() && OWN_OUTPUT.is_match(&head)) => Self::OwnOutput,
-            Kind::Other => Self::Other,
+            Format::Other => Self::Other,
             kind => Self::Evidence(kind),
         }
     }

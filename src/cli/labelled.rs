@@ -61,13 +61,13 @@ pub struct Classes {
 
 #[derive(clap::Args)]
 pub struct Mail {
-    /// One mailbox, whose Spam label or Junk folder marks the unwanted mail
+    /// One mailbox, whose Spam label or Junk folder marks the spam and phishing
     #[arg(required_unless_present = "benign", conflicts_with_all = ["benign", "malicious"])]
     mailbox: Option<PathBuf>,
-    /// Files and folders of wanted mail; each counts as a source
+    /// Files and folders of legitimate mail (ham); each counts as a source
     #[arg(long, value_name = "PATH", num_args = 1.., requires = "malicious")]
     benign: Vec<PathBuf>,
-    /// Files and folders of unwanted mail; each counts as a source
+    /// Files and folders of spam and phishing; each counts as a source
     #[arg(long, value_name = "PATH", num_args = 1.., requires = "benign")]
     malicious: Vec<PathBuf>,
     /// Adapt this general model in place of the shipped one

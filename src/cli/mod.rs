@@ -49,13 +49,13 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  cribble scan apps/                       judge every APK in a folder
-  cribble scan takeout.zip -o report.html  judge a mailbox export and write a report
+  cribble scan apps/                       scan every APK in a folder
+  cribble scan takeout.zip -o report.html  scan a mailbox export and write a report
   cribble explain 'inbox.mbox!12'          see why message 12 got its verdict";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Judge every app and message in files and folders
+    /// Scan files and folders, and give every app and message a verdict
     Scan(scan::Args),
     /// Show why one item got its verdict
     Explain(explain::Args),
@@ -65,11 +65,11 @@ enum Command {
     Inspect(inspect::Args),
     /// Write one nested message, attachment or archive entry to a file
     Extract(extract::Args),
-    /// Make a model from labelled apps, mail or a table, or from a recipe
+    /// Train a model from labelled apps, mail or a table, or from a recipe
     Train(train::Args),
-    /// Measure a way of training on items that it did not learn from
+    /// Cross-validate a training pipeline on held-out items
     Evaluate(evaluate::Args),
-    /// Show each model's data, years and error rates
+    /// Show each model's training data, detection rate and false positive rate
     Models(models::Args),
     /// List and check rules
     Rules(rules::Args),

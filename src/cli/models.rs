@@ -13,7 +13,7 @@ pub struct Args {
     /// Describe these model files in place of the embedded models
     #[arg(value_name = "MODEL")]
     files: Vec<PathBuf>,
-    /// The form of the output
+    /// The output format
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
 }

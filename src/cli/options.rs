@@ -1,11 +1,11 @@
 //! The options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::container;
 use crate::report::text::from_printable;
-use crate::rules::RuleFile;
+use crate::rules::{LeftOut, RuleFile};
 use crate::scan::{Inputs, Options, Scanner, Settings};
 use anyhow::Context;
 
@@ -42,10 +42,10 @@ impl InputArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadArgs {
-    /// Work on N items at once [default: one for each core]
+    /// Scan N items at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// Try this password on locked zip archives (repeatable)
+    /// Try this password on encrypted archives (repeatable)
     #[arg(long = "password", value_name = "PASSWORD")]
     passwords: Vec<String>,
 }
@@ -59,7 +59,7 @@ impl ReadArgs {
 
 /// What to judge by.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Judging")]
+#[command(next_help_heading = "Detection")]
 pub struct JudgeArgs {
     /// Use a model from `cribble train` in place of the embedded ones of its kind (repeatable)
     #[arg(long = "model", value_name = "FILE")]
@@ -67,10 +67,10 @@ pub struct JudgeArgs {
     /// Add the rules in this folder or file (repeatable)
     #[arg(long, value_name = "DIR")]
     rules: Vec<PathBuf>,
-    /// Flag what a STIX 2 bundle or a plain list names: hashes, packages, domains (repeatable)
+    /// Flag the indicators of compromise in FILE: a list, CSV, STIX 2 or MISP export (repeatable)
     #[arg(long, value_name = "FILE")]
     indicators: Vec<PathBuf>,
-    /// Pass the files and verified signers whose SHA-256 this list holds (repeatable)
+    /// Treat as benign the files and verified signers whose SHA-256 is in FILE (repeatable)
     #[arg(long, value_name = "FILE")]
     allow: Vec<PathBuf>,
 }
@@ -88,19 +88,17 @@ impl JudgeArgs {
             settings.models.load(path)?;
         }
         for path in &self.indicators {
-            let unused = settings.indicators.load(path)?;
-            if unused > 0 {
-                let path = path.display();
-                warn(format_args!(
-                    "{path}: left out {unused} indicators that a static scan cannot test"
-                ));
-            }
+            warn_left_out(path, &settings.indicators.load(path)?);
         }
         for path in &self.allow {
-            settings.allowed.load(path)?;
+            warn_left_out(path, &settings.allowed.load(path)?);
         }
         Ok(Scanner::new(settings)?)
     }
+}
+
+fn warn_left_out(list: &Path, left_out: &[LeftOut]) {
+    left_out.iter().for_each(|part| warn(format_args!("{}: {part}", list.display())));
 }
 
 pub fn rule_files(paths: &[PathBuf]) -> anyhow::Result<Vec<RuleFile>> {

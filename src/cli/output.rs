@@ -18,7 +18,7 @@ use crate::report::{self, Format};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// The form of the report [default: by the extension of --output, or else table]
+    /// The report format [default: by the extension of --output, or else table]
     #[arg(long, ignore_case = true, value_parser = format_parser())]
     format: Option<Format>,
     /// Write the report to FILE, replacing it only once the report is complete
@@ -30,7 +30,7 @@ pub struct OutputArgs {
     /// List benign items in the table too
     #[arg(long)]
     all: bool,
-    /// The verdicts that give exit status 1, or `none` to exit with 0 once anything is judged
+    /// The verdicts that give exit status 1, or `none` to exit with 0 once any item has a verdict
     #[arg(long, value_name = "VERDICT,...", value_delimiter = ',', value_parser = failing_verdict,
         default_value = "spam,phishing,malware")]
     fail_on: Vec<Option<Verdict>>,

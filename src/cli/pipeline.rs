@@ -14,19 +14,19 @@ pub struct PipelineArgs {
     /// forest, tree, boosting, adaboost, logistic, svm, svm-rbf, knn, bayes or ga-stack
     #[arg(long, value_name = "NAME")]
     learner: Option<Learner>,
-    /// Decides every random choice
+    /// The random seed
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Trees in a forest, or rounds of boosting [default: 100, and 50 for adaboost]
     #[arg(long, value_name = "N")]
     trees: Option<usize>,
-    /// The depth of a tree [default: any, 3 for boosting, 1 for adaboost]
+    /// The maximum depth of a tree [default: any, 3 for boosting, 1 for adaboost]
     #[arg(long, value_name = "N")]
     max_depth: Option<usize>,
     /// The fewest rows in a leaf
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_leaf)]
     min_leaf: usize,
-    /// C of logistic regression and the SVMs; lower regularises more [default: 1, 10 for ga-stack]
+    /// C, the inverse L2 penalty of logistic regression and the SVMs [default: 1, 10 for ga-stack]
     #[arg(long, value_name = "C")]
     cost: Option<f64>,
     /// k of the nearest neighbours

@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 const AFTER_HELP: &str = "\
-The exit status is that of `cribble scan`. It is never 0 if a file is not whole.
+The exit status is that of `cribble scan`. It is never 0 if a file is truncated or damaged.
 
 Examples:
   cribble report results.jsonl --output report.html
@@ -69,7 +69,7 @@ fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Res
         }
     }
     if gaps > GAPS_NAMED {
-        warn(format_args!("{}: {gaps} faults in all", name()));
+        warn(format_args!("{}: {gaps} problems in total", name()));
     }
     Ok(())
 }

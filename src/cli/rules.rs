@@ -23,7 +23,7 @@ pub struct Args {
     /// Add the rules in this folder or file (repeatable)
     #[arg(long, value_name = "DIR", global = true)]
     rules: Vec<PathBuf>,
-    /// The form of the list
+    /// The output format
     #[arg(long, global = true, default_value = "table")]
     format: Format,
 }

@@ -1,4 +1,4 @@
-//! The full account of one item, for the terminal.
+//! The full explanation of one item, for the terminal.
 
 use std::io::{self, Write};
 
@@ -60,7 +60,9 @@ impl Page<'_> {
                 about += &format!(", ATT&CK {}", finding.attack.join(" "));
             }
             page.paragraph("    ", &about, page.options.dim())?;
-            page.bullets(&finding.evidence)
+            page.bullets(&finding.evidence)?;
+            let dim = page.options.dim();
+            finding.references.iter().try_for_each(|one| page.paragraph("    See ", one, dim))
         })
     }
 
@@ -115,7 +117,7 @@ impl Page<'_> {
     }
 
     fn contents(&mut self, inside: &[Record]) -> io::Result<()> {
-        self.section("Inside it", inside, |page, item| {
+        self.section("Embedded items", inside, |page, item| {
             let colour = page.options.verdict_style(item.verdict);
             writeln!(page.out, "  {colour}{:10}{colour:#}  {}", item.verdict, printable(&item.path))
         })

@@ -4,20 +4,20 @@
 //! listed only where blocking it would not also block someone else.
 
 use std::io::{self, Write};
+use std::net::Ipv4Addr;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::csv::{cell, cut, write_row};
-use super::hosts::{self, Owner};
 use super::text::{inert, printable};
 use super::{Options, Renderer};
-use crate::mail::domain::registrable;
+use crate::evidence::{Owner, owner};
+use crate::mail::domain::{self, is_under, registrable};
 use crate::record::{MessageSummary, Record, Summary, Verdict};
+use crate::rules::is_host_name;
 
-/// The ATT&CK technique of every rule that doubts whether the sender's domain sent a message.
-const EMAIL_SPOOFING: &str = "T1672";
 const SHA256_OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 /// An address stands in the row of each of its item's links, and a sender chooses part of it.
 const LONGEST_EXAMPLE: usize = 1000;
@@ -43,7 +43,7 @@ impl Kind {
     }
 }
 
-struct HeaderSummarys {
+struct Occurrences {
     worst: Verdict,
     items: u64,
     /// The address of the first item with the worst verdict, as a cell.
@@ -54,7 +54,7 @@ struct HeaderSummarys {
 pub struct Indicators<W> {
     out: W,
     options: Options,
-    seen: HashMap<(Kind, String), HeaderSummarys>,
+    seen: HashMap<(Kind, String), Occurrences>,
     /// The addresses and registrable domains that benign mail came from.
     benign_senders: HashSet<String>,
 }
@@ -65,7 +65,7 @@ impl<W: Write> Indicators<W> {
     }
 
     fn owner(&self, host: &str) -> Owner {
-        match hosts::owner(host) {
+        match owner(host) {
             Owner::Stranger
                 if registrable(host)
                     .is_some_and(|domain| self.benign_senders.contains(&domain)) =>
@@ -89,7 +89,7 @@ impl<W: Write> Indicators<W> {
             }),
             Kind::Sender => {
                 !self.benign_senders.contains(value)
-                    && sender_host(value).is_some_and(|host| self.owner(host) != Owner::Reputable)
+                    && sender_host(value).is_some_and(|host| self.owner(&host) != Owner::Reputable)
             }
         }
     }
@@ -101,17 +101,17 @@ impl<W: Write> Renderer for Indicators<W> {
             let example: Rc<str> = cell(&inert(&cut(&record.path, LONGEST_EXAMPLE))).into();
             for indicator in mentioned_by(record) {
                 let this =
-                    || HeaderSummarys { worst: record.verdict, items: 0, example: example.clone() };
-                let sightings = self.seen.entry(indicator).or_insert_with(this);
-                if record.verdict > sightings.worst {
-                    *sightings = HeaderSummarys { items: sightings.items, ..this() };
+                    || Occurrences { worst: record.verdict, items: 0, example: example.clone() };
+                let occurrences = self.seen.entry(indicator).or_insert_with(this);
+                if record.verdict > occurrences.worst {
+                    *occurrences = Occurrences { items: occurrences.items, ..this() };
                 }
-                sightings.items += 1;
+                occurrences.items += 1;
             }
         } else if record.verdict == Verdict::Benign
             && let Some(address) = record.message.as_ref().and_then(sender)
         {
-            self.benign_senders.extend(sender_host(&address).and_then(registrable));
+            self.benign_senders.extend(sender_host(&address).as_deref().and_then(registrable));
             self.benign_senders.insert(address);
         }
         Ok(())
@@ -125,7 +125,7 @@ impl<W: Write> Renderer for Indicators<W> {
         let show = if self.options.width.is_some() { inert } else { printable };
         let mut writer = ::csv::Writer::from_writer(&mut self.out);
         write_row(&mut writer, ["indicator", "type", "verdict", "items", "example"])?;
-        for ((kind, value), HeaderSummarys { worst, items, example }) in &listed {
+        for ((kind, value), Occurrences { worst, items, example }) in &listed {
             let value = cell(&show(value));
             write_row(
                 &mut writer,
@@ -148,26 +148,57 @@ fn mentioned_by(record: &Record) -> HashSet<(Kind, String)> {
     for mut url in message.links.iter().filter_map(|link| Url::parse(link).ok()) {
         // No proxy sees a fragment, and it often holds the recipient's address.
         url.set_fragment(None);
-        if let Some(host) = url.host_str().filter(|host| hosts::is_public(host)) {
+        if let Some(host) = url.host_str().filter(|host| is_public(host)) {
             found.insert((Kind::Domain, host.trim_end_matches('.').to_owned()));
-            found.insert((Kind::Link, url.into()));
+            found.insert((Kind::Link, spreadsheet_safe(url.as_str())));
         }
     }
-    if let Some(address) = sender(message).filter(|_| !may_be_forged(record)) {
-        found.extend(sender_host(&address).map(|host| (Kind::Domain, host.to_owned())));
-        found.insert((Kind::Sender, address));
+    if let Some(address) = sender(message).filter(|_| !may_be_spoofed(record)) {
+        found.extend(sender_host(&address).map(|host| (Kind::Domain, host)));
+        found.extend(is_plain_address(&address).then_some((Kind::Sender, address)));
     }
     found
 }
 
-fn may_be_forged(record: &Record) -> bool {
-    record.findings.iter().flat_map(|finding| &finding.attack).any(|id| id == EMAIL_SPOOFING)
+fn may_be_spoofed(record: &Record) -> bool {
+    record.findings.iter().any(|finding| finding.doubts_sender)
 }
 
 fn sender(message: &MessageSummary) -> Option<String> {
     message.sender.as_deref().map(str::to_lowercase)
 }
 
-fn sender_host(address: &str) -> Option<&str> {
-    address.rsplit_once('@').map(|(_, host)| host).filter(|host| hosts::is_public(host))
+fn sender_host(address: &str) -> Option<String> {
+    domain::host(address.rsplit_once('@')?.1).filter(|host| is_public(host))
+}
+
+/// Whether an address is written without quotes or comments (RFC 5322, dot-atom), and so reads
+/// back as itself. `*` alone would stand for its whole domain.
+fn is_plain_address(address: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || ".!#$%&'*+-/=?^_`|~".contains(c);
+    address.rsplit_once('@').is_some_and(|(local, _)| {
+        local.chars().all(is_plain) && !local.starts_with('\'') && !["", "*"].contains(&local)
+    }) && printable(address) == address
+}
+
+/// Percent-encodes whatever follows a semicolon and would be escaped in a cell, which would
+/// otherwise make it another link.
+fn spreadsheet_safe(url: &str) -> String {
+    [(";=", ";%3D"), (";+", ";%2B"), (";-", ";%2D"), (";@", ";%40")]
+        .into_iter()
+        .fold(url.to_owned(), |url, (plain, encoded)| url.replace(plain, encoded))
+}
+
+/// Whether the host can be looked up, and means the same thing on every network.
+fn is_public(host: &str) -> bool {
+    let host = host.trim_end_matches('.');
+    match host.parse::<Ipv4Addr>() {
+        Ok(ip) => {
+            !(ip.is_private() || ip.is_loopback() || ip.is_link_local() || ip.is_unspecified())
+        }
+        Err(_) => {
+            let local = ["local", "localdomain", "localhost", "internal"];
+            is_host_name(host) && !local.iter().any(|suffix| is_under(host, suffix))
+        }
+    }
 }

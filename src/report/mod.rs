@@ -1,13 +1,11 @@
 //! Renders records for people and for other programs.
 //!
-//! Every renderer streams, so that memory does not grow with the scan, and treats all text in a
-//! record as hostile.
+//! No renderer keeps the records that it is given, and each treats all text in them as hostile.
 
 mod card;
 mod csv;
 mod explain;
 mod facts;
-mod hosts;
 mod html;
 mod indicators;
 mod jsonl;
@@ -107,7 +105,7 @@ pub fn renderer<'a>(
         Format::Table => Box::new(table::Table::new(out, options)),
         Format::Jsonl => Box::new(jsonl::Jsonl::new(out)),
         Format::Csv => Box::new(csv::Csv::start(out)?),
-        Format::Sarif => Box::new(sarif::Sarif::start(out)?),
+        Format::Sarif => Box::new(sarif::Sarif::new(out)),
         Format::Html => Box::new(html::Html::start(out)?),
         Format::Indicators => Box::new(indicators::Indicators::new(out, options)),
     })

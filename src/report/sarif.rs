@@ -2,32 +2,71 @@
 //!
 //! Section numbers refer to the OASIS standard.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::io::{self, Write};
 
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::Renderer;
 use super::text::{inert, printable};
 use super::wording::{self, Reason};
-use crate::record::{Record, Summary, Verdict};
+use crate::record::{Finding, Record, Summary, Verdict};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// The results stream out first, and the rules that they used follow.
+/// GitHub refuses a run with more results, or a rule with more tags.
+const MOST_RESULTS: usize = 25_000;
+const MOST_TAGS: usize = 20;
+
+/// Holds the most severe results until the end.
 pub struct Sarif<W> {
     out: W,
-    rules: BTreeMap<String, Value>,
+    /// The least severe is on top.
+    kept: BinaryHeap<Reverse<Kept>>,
+    /// How many items needed a result.
+    wanted: usize,
+    rules: BTreeMap<String, Rule>,
+}
+
+/// A result, ordered by severity and then by coming first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Kept {
+    verdict: Verdict,
+    rank: u8,
+    place: Reverse<usize>,
+    rule_id: String,
+    identity: String,
+    /// Text takes less memory than a tree.
+    json: String,
 }
 
 impl<W: Write> Sarif<W> {
-    pub fn start(mut out: W) -> io::Result<Self> {
-        write!(out, r#"{{"version":"2.1.0","$schema":"{SCHEMA}","runs":[{{"results":["#)?;
-        Ok(Self { out, rules: BTreeMap::new() })
+    pub fn new(out: W) -> Self {
+        Self { out, kept: BinaryHeap::new(), wanted: 0, rules: BTreeMap::new() }
+    }
+
+    /// Writes the results in the order of the scan, and returns the rules that they name.
+    fn write_results(&mut self) -> io::Result<BTreeSet<String>> {
+        let mut kept = std::mem::take(&mut self.kept).into_vec();
+        kept.sort_unstable_by_key(|Reverse(kept)| kept.place.0);
+        let (mut copies, mut rule_ids) = (HashMap::<_, u32>::default(), BTreeSet::new());
+        for Reverse(Kept { rule_id, identity, json, .. }) in kept {
+            let copy = *copies.entry(identity.clone()).and_modify(|copy| *copy += 1).or_insert(1);
+            let mut result: Value = serde_json::from_str(&json)?;
+            // GitHub follows an alert from run to run by this key alone.
+            result["partialFingerprints"]["primaryLocationLineHash"] =
+                json!(format!("{identity}:{copy}"));
+            write!(self.out, "{}\n{result}", if rule_ids.is_empty() { "" } else { "," })?;
+            rule_ids.insert(rule_id);
+        }
+        Ok(rule_ids)
     }
 }
 
@@ -36,24 +75,52 @@ impl<W: Write> Renderer for Sarif<W> {
         if !super::needs_attention(record) {
             return Ok(());
         }
-        self.out.write_all(if self.rules.is_empty() { b"\n" } else { b",\n" })?;
-        let rule = Rule::of(record);
-        serde_json::to_writer(&mut self.out, &result(record, &rule.id))?;
-        self.rules.entry(rule.id.clone()).or_insert_with(|| rule.descriptor());
+        self.wanted += 1;
+        let (verdict, rank) = (record.verdict, rank(record));
+        if self.kept.len() == MOST_RESULTS {
+            if self
+                .kept
+                .peek()
+                .is_some_and(|Reverse(least)| (least.verdict, least.rank) >= (verdict, rank))
+            {
+                return Ok(());
+            }
+            self.kept.pop();
+        }
+        let (rule_id, rule) = Rule::of(record);
+        self.rules.entry(rule_id.clone()).and_modify(|known| known.merge(&rule)).or_insert(rule);
+        self.kept.push(Reverse(Kept {
+            verdict,
+            rank,
+            place: Reverse(self.wanted),
+            identity: identity(record),
+            json: result(record, &rule_id).to_string(),
+            rule_id,
+        }));
         Ok(())
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        write!(self.out, r#"{{"version":"2.1.0","$schema":"{SCHEMA}","runs":[{{"results":["#)?;
+        let rule_ids = self.write_results()?;
         let tool = json!({"driver": {
             "name": "Cribble",
             "semanticVersion": env!("CARGO_PKG_VERSION"),
-            "rules": self.rules.values().collect::<Vec<_>>(),
+            "rules": rule_ids.iter().map(|id| self.rules[id].descriptor(id)).collect::<Vec<_>>(),
         }});
+        let mut caveats = wording::caveats(summary);
+        if self.wanted > MOST_RESULTS {
+            let [kept, wanted] =
+                [MOST_RESULTS, self.wanted].map(|count| wording::grouped(count as u64));
+            caveats.push(format!(
+                "This log holds the {kept} most severe of {wanted} results, which is GitHub's limit. \
+                 The jsonl and csv formats list every item."
+            ));
+        }
         let notification = |text: &String| json!({"level": "warning", "message": message(text)});
         let invocations = json!([{
             "executionSuccessful": !summary.interrupted,
-            "toolExecutionNotifications":
-                wording::caveats(summary).iter().map(notification).collect::<Vec<_>>(),
+            "toolExecutionNotifications": caveats.iter().map(notification).collect::<Vec<_>>(),
             "properties": summary,
         }]);
         writeln!(self.out, "\n],\"tool\":{tool},\"invocations\":{invocations}}}]}}")?;
@@ -62,38 +129,77 @@ impl<W: Write> Renderer for Sarif<W> {
 }
 
 /// An item's main reason, in the role of a SARIF rule.
-struct Rule<'a> {
-    id: String,
-    title: String,
-    attack: &'a [String],
+struct Rule {
+    /// `None` once its findings differ in title, as those of indicator lists do.
+    title: Option<String>,
+    attack: Vec<String>,
+    references: Vec<String>,
+    /// That of the worst verdict that it is the main reason for.
+    severity: f64,
 }
 
-impl<'a> Rule<'a> {
-    fn of(record: &'a Record) -> Self {
-        let (id, title, attack): (_, _, &[String]) = match Reason::of(record) {
-            Reason::Finding(finding) => {
-                (finding.id.clone(), finding.title.clone(), &finding.attack)
+impl Rule {
+    fn of(record: &Record) -> (String, Self) {
+        let (mut attack, mut references) = (Vec::new(), Vec::new());
+        let (id, title) = match Reason::of(record) {
+            Reason::Finding(finding @ Finding { id, title, .. }) => {
+                (attack, references) = (finding.attack.clone(), finding.references.clone());
+                (id.clone(), title.clone())
             }
-            Reason::Model(model) => (
-                format!("model/{}", model.name),
-                format!("Flagged by the {} model", model.name),
-                &[],
-            ),
-            Reason::Nothing if record.verdict.is_flagged() => {
-                ("flagged".into(), "Flagged".into(), &[])
+            Reason::Model(model) => {
+                (format!("model/{}", model.name), format!("Flagged by the {} model", model.name))
             }
-            Reason::Unread(_) | Reason::Nothing => {
-                ("not-read".into(), "Not read in full".into(), &[])
-            }
+            Reason::Nothing if record.verdict.is_flagged() => ("flagged".into(), "Flagged".into()),
+            Reason::Unread(_) | Reason::Nothing => ("not-read".into(), "Not read in full".into()),
         };
-        Self { id: printable(&id).into_owned(), title, attack }
+        let severity = security_severity(record.verdict);
+        (printable(&id).into_owned(), Self { title: Some(title), attack, references, severity })
     }
 
-    fn descriptor(&self) -> Value {
-        let attack = self.attack.iter().map(|id| format!("attack/{}", printable(id)));
-        let tags: BTreeSet<_> = attack.chain(["security".to_owned()]).collect();
-        json!({"id": self.id, "shortDescription": message(&self.title), "properties": {"tags": tags}})
+    fn merge(&mut self, other: &Self) {
+        self.severity = self.severity.max(other.severity);
+        self.title.take_if(|title| Some(&*title) != other.title.as_ref());
     }
+
+    fn descriptor(&self, id: &str) -> Value {
+        let attack =
+            self.attack.iter().take(MOST_TAGS - 1).map(|id| format!("attack/{}", printable(id)));
+        let tags: BTreeSet<_> = attack.chain(["security".to_owned()]).collect();
+        let title = self.title.as_deref().unwrap_or(id);
+        let help = self.references.iter().fold(title.to_owned(), |help, one| help + ". See " + one);
+        let mut descriptor = json!({
+            "id": id,
+            "shortDescription": message(title),
+            "fullDescription": message(title),
+            "help": message(&help),
+            "properties": {"tags": tags, "security-severity": format!("{:.1}", self.severity)},
+        });
+        let mut links = self.references.iter().filter_map(|one| url::Url::parse(one).ok());
+        if let Some(link) = links.find(|link| link.scheme() == "https") {
+            descriptor["helpUri"] = json!(link.as_str());
+        }
+        descriptor
+    }
+}
+
+/// GitHub shows these as critical, high, medium and low.
+fn security_severity(verdict: Verdict) -> f64 {
+    match verdict {
+        Verdict::Malware => 9.5,
+        Verdict::Phishing => 8.0,
+        Verdict::Spam | Verdict::Suspicious => 5.0,
+        Verdict::Unknown | Verdict::Benign => 2.0,
+    }
+}
+
+fn rank(record: &Record) -> u8 {
+    (record.score * 100.0).round().clamp(0.0, 100.0) as u8
+}
+
+/// It follows an item's content, since deleting one message renumbers all the later ones.
+fn identity(record: &Record) -> String {
+    let item = record.sha256.as_ref().unwrap_or(&record.path);
+    hex::encode(&Sha256::digest([record.file(), "\0", item].concat())[..8])
 }
 
 fn result(record: &Record, rule_id: &str) -> Value {
@@ -106,10 +212,10 @@ fn result(record: &Record, rule_id: &str) -> Value {
     let mut result = json!({
         "ruleId": rule_id,
         "level": if record.verdict >= Verdict::Spam { "error" } else { "warning" },
-        "rank": (record.score * 100.0).round().clamp(0.0, 100.0),
+        "rank": f64::from(rank(record)),
         "message": {"text": text.join("\n")},
         "locations": [{
-            "physicalLocation": {"artifactLocation": {"uri": uri(record.file())}},
+            "physicalLocation": {"artifactLocation": {"uri": uri(record.file())}, "region": {"startLine": 1}},
             "logicalLocations": [{"fullyQualifiedName": printable(&record.path)}],
         }],
         "properties": {"verdict": record.verdict, "complete": record.complete},

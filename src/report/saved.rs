@@ -18,7 +18,7 @@ pub enum Saved {
     Gap(Gap),
 }
 
-/// Why a saved scan is not whole.
+/// Why a saved scan is incomplete.
 #[derive(Debug, thiserror::Error)]
 pub enum Gap {
     /// Records follow the last summary, or there is none.
@@ -58,6 +58,22 @@ pub enum SavedError {
     /// Reading failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// The built-in rules that doubted the sender before findings had a field to say so.
+const FIRST_SENDER_RULES: [&str; 6] = [
+    "forged-sender",
+    "forged-sender-with-lure",
+    "lure-from-unproven-sender",
+    "unproven-sender",
+    "impossible-sender",
+    "two-senders",
+];
+
+fn migrate(record: &mut Record) {
+    for finding in &mut record.findings {
+        finding.doubts_sender |= FIRST_SENDER_RULES.contains(&finding.id.as_str());
+    }
 }
 
 /// The parser sees one line at a time, so its own line number would mislead.
@@ -110,7 +126,10 @@ impl<R: BufRead> SavedScan<R> {
             return Ok(Some(Saved::Gap(gap)));
         }
         while self.next_line()? {
-            if let Some(saved) = self.parse_line()? {
+            if let Some(mut saved) = self.parse_line()? {
+                if let Saved::Item(record) = &mut saved {
+                    migrate(record);
+                }
                 self.account_for(&saved);
                 return Ok(Some(saved));
             }

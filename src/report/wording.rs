@@ -36,8 +36,8 @@ fn strongest_evidence(record: &Record) -> Option<Reason<'_>> {
         };
         record.findings.iter().find(suits).map(Reason::Finding)
     };
-    let model = |alarmed: fn(&&ModelScore) -> bool| {
-        let models = record.models.iter().filter(alarmed);
+    let model = |counts: fn(&&ModelScore) -> bool| {
+        let models = record.models.iter().filter(counts);
         models.max_by(|a, b| a.score.total_cmp(&b.score)).map(Reason::Model)
     };
     finding(Strength::Strong, true)
@@ -78,21 +78,21 @@ fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// The verdict and its ground in a sentence.
+/// The verdict and its main reason in a sentence.
 pub fn sentence(record: &Record) -> String {
     let noun = noun(record);
     let conclusion = match record.verdict {
         Verdict::Benign if record.complete => "was read in full and looks benign",
         Verdict::Benign => "looks benign",
-        Verdict::Unknown => "has no verdict",
+        Verdict::Unknown => "could not be classified",
         Verdict::Suspicious => "is suspicious",
         Verdict::Spam => "looks like spam",
         Verdict::Phishing => "looks like phishing",
         Verdict::Malware if record.message.is_some() => "appears to carry malware",
         Verdict::Malware => "looks like malware",
     };
-    let ground = match Reason::of(record) {
-        Reason::Finding(finding) => format!(", mainly for the finding “{}”", finding.title),
+    let because = match Reason::of(record) {
+        Reason::Finding(finding) => format!(", mainly because of the finding “{}”", finding.title),
         Reason::Model(model) => {
             format!(
                 ", mainly because the {} model scores it {}",
@@ -106,16 +106,16 @@ pub fn sentence(record: &Record) -> String {
                 unread.why
             );
         }
-        Reason::Nothing if record.verdict == Verdict::Benign && has_doubts(record) => {
+        Reason::Nothing if record.verdict == Verdict::Benign && has_adverse_findings(record) => {
             ": its findings are not enough to flag it".to_owned()
         }
         Reason::Nothing => String::new(),
     };
     let gap = if record.complete { "" } else { " Part of it could not be read." };
-    format!("This {noun} {conclusion}{ground}.{gap}")
+    format!("This {noun} {conclusion}{because}.{gap}")
 }
 
-fn has_doubts(record: &Record) -> bool {
+fn has_adverse_findings(record: &Record) -> bool {
     record.findings.iter().any(|finding| finding.suggests.is_flagged())
 }
 
@@ -145,9 +145,9 @@ pub fn weight(finding: &Finding) -> String {
 pub fn standing(model: &ModelScore) -> String {
     let Thresholds { suspicious, malicious } = model.thresholds;
     if model.score >= malicious {
-        format!("past its malicious threshold of {}", model_score(malicious))
+        format!("at or above its malicious threshold of {}", model_score(malicious))
     } else if model.score >= suspicious {
-        format!("past its suspicious threshold of {}", model_score(suspicious))
+        format!("at or above its suspicious threshold of {}", model_score(suspicious))
     } else {
         format!("below its suspicious threshold of {}", model_score(suspicious))
     }

@@ -9,6 +9,7 @@ use toml::Spanned;
 use super::condition::{Condition, LazyRegex, Test, ValueTest};
 use super::error::{Mistake, RuleError};
 use super::phrases::{Phrase, Phrases};
+use super::prefilter::required_texts;
 use super::syntax::{ConditionSyntax, RuleFile, RuleSyntax, Values};
 use crate::limits::EXPANDED_VALUES;
 
@@ -209,20 +210,27 @@ impl<'a> Compiler<'a> {
             Operator::Starts => Test::Value(ValueTest::Starts(values)),
             Operator::Ends => Test::Value(ValueTest::Ends(values)),
             Operator::Contains | Operator::Words => {
-                let whole_words = operator == Operator::Words;
-                let add = |text| self.phrases[fact].add(Phrase { text, whole_words });
-                let mut ids: Vec<_> = values.into_iter().map(add).collect();
-                ids.sort_unstable();
-                Test::Phrases(ids)
+                Test::Phrases(self.add_phrases(fact, values, operator == Operator::Words))
             }
             Operator::Regex => {
                 let regex = LazyRegex::any_of(&values);
-                if self.thorough || !file.built_in {
+                // Even parsing the built-in patterns would slow the scan of one small file.
+                let required = (!file.built_in).then(|| required_texts(regex.pattern())).flatten();
+                if required.is_none() && (self.thorough || !file.built_in) {
                     regex.get().map_err(|error| Mistake::Regex(error.clone()))?;
                 }
-                Test::Regex(regex)
+                let required = self.add_phrases(fact, required.unwrap_or_default(), false);
+                Test::Regex { regex, required }
             }
         })
+    }
+
+    /// Returns the sorted ids of the phrases.
+    fn add_phrases(&mut self, fact: usize, texts: Vec<String>, whole_words: bool) -> Vec<usize> {
+        let add = |text| self.phrases[fact].add(Phrase { text, whole_words });
+        let mut ids: Vec<_> = texts.into_iter().map(add).collect();
+        ids.sort_unstable();
+        ids
     }
 }
 

@@ -29,7 +29,11 @@ pub(super) enum Test {
     Value(ValueTest),
     /// Sorted ids in the fact's [`Phrases`](super::phrases::Phrases).
     Phrases(Vec<usize>),
-    Regex(LazyRegex),
+    Regex {
+        regex: LazyRegex,
+        /// Sorted ids of phrases, one of which every match holds. Empty if none is known.
+        required: Vec<usize>,
+    },
 }
 
 /// A test that a value passes as a whole.
@@ -81,6 +85,10 @@ impl LazyRegex {
     pub fn any_of(patterns: &[String]) -> Self {
         let groups: Vec<_> = patterns.iter().map(|pattern| format!("(?:{pattern})")).collect();
         Self { pattern: groups.join("|"), compiled: OnceLock::new() }
+    }
+
+    pub fn pattern(&self) -> &str {
+        &self.pattern
     }
 
     pub fn get(&self) -> Result<&Regex, &regex::Error> {

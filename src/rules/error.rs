@@ -24,6 +24,9 @@ pub enum RuleError {
         /// What it should hold.
         wanted: &'static str,
     },
+    /// The file is binary, as a spreadsheet's or an archive is.
+    #[error("{}: not a text file; save or unpack it as UTF-8 text", .0.display())]
+    NotText(PathBuf),
     /// The file has a mistake.
     #[error("{file}:{line}: {mistake}")]
     Invalid {
@@ -78,9 +81,9 @@ pub enum Mistake {
     ExampleMissed(String),
     #[error("rule `{0}` matches its near miss")]
     NearMissMatched(String),
-    #[error("`{0}` is no hash, package name, domain, link or mail address")]
+    #[error("`{0}` is not a hash, package name, domain, IP address, URL or mail address")]
     NotAnIndicator(String),
-    #[error("`{0}` is no SHA-256 hash of a file or certificate")]
+    #[error("`{0}` is not the SHA-256 hash of a file or certificate")]
     NotASha256(String),
 }
 

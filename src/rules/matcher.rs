@@ -58,12 +58,37 @@ impl<F: Facts> Subject for F {
 pub(super) struct Matcher<'a> {
     set: &'a Compiled,
     subject: &'a dyn Subject,
-    matched: Vec<Option<bool>>,
-    answers: Vec<Option<bool>>,
+    matched: Answers,
+    answers: Answers,
     /// Kept for each rule that another names, since the ways to reach one may be countless.
     evidence: HashMap<usize, Vec<String>>,
     /// For each fact that has been searched, the first place of each phrase found.
     phrases: Vec<Option<Vec<(usize, String)>>>,
+}
+
+/// What is known so far of each rule, or of each condition on a fact.
+enum Answers {
+    /// For an item, which every rule is tried on.
+    All(Vec<Option<bool>>),
+    /// For the example of one rule among very many.
+    Few(HashMap<usize, bool>),
+}
+
+impl Answers {
+    fn get(&self, number: usize) -> Option<bool> {
+        match self {
+            Self::All(answers) => answers[number],
+            Self::Few(answers) => answers.get(&number).copied(),
+        }
+    }
+
+    fn set(&mut self, number: usize, answer: bool) -> bool {
+        match self {
+            Self::All(answers) => answers[number] = Some(answer),
+            Self::Few(answers) => _ = answers.insert(number, answer),
+        }
+        answer
+    }
 }
 
 impl<'a> Matcher<'a> {
@@ -71,8 +96,8 @@ impl<'a> Matcher<'a> {
         Self {
             set,
             subject,
-            matched: vec![None; set.rules.len()],
-            answers: vec![None; set.questions],
+            matched: Answers::Few(HashMap::default()),
+            answers: Answers::Few(HashMap::default()),
             evidence: HashMap::default(),
             phrases: vec![None; set.facts.len()],
         }
@@ -81,6 +106,8 @@ impl<'a> Matcher<'a> {
     /// The rules that match, strongest first.
     pub fn findings(mut self) -> Vec<Finding> {
         let rules = &self.set.rules;
+        self.matched = Answers::All(vec![None; rules.len()]);
+        self.answers = Answers::All(vec![None; self.set.questions]);
         let matched: Vec<_> = (0..rules.len()).filter(|&rule| self.matches(rule)).collect();
         // A rule that only makes up a stronger one is not a second, independent indicator.
         let mut absorbed = HashSet::default();
@@ -104,11 +131,11 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn matches(&mut self, rule: usize) -> bool {
-        if let Some(known) = self.matched[rule] {
+        if let Some(known) = self.matched.get(rule) {
             return known;
         }
         let holds = self.holds(&self.set.rules[rule].condition);
-        *self.matched[rule].insert(holds)
+        self.matched.set(rule, holds)
     }
 
     fn holds(&mut self, condition: &Condition) -> bool {
@@ -126,11 +153,11 @@ impl<'a> Matcher<'a> {
             Condition::Not(inner) => !self.holds(inner),
             Condition::Rule(rule) => self.matches(*rule),
             Condition::Fact { fact, test, needed, question } => {
-                let answer = self.answers[*question].unwrap_or_else(|| match needed {
+                let answer = self.answers.get(*question).unwrap_or_else(|| match needed {
                     1 => self.any_passes(*fact, test),
                     _ => self.passing(*fact, test, *needed).len() >= *needed,
                 });
-                *self.answers[*question].insert(answer)
+                self.answers.set(*question, answer)
             }
         }
     }
@@ -143,11 +170,13 @@ impl<'a> Matcher<'a> {
                 self.subject.values(fact, &mut |value| passes = passes || test.passes(value));
                 passes
             }
-            Test::Phrases(ids) => {
-                self.phrase_hits(fact).iter().any(|(id, _)| ids.binary_search(id).is_ok())
-            }
+            Test::Phrases(ids) => self.has_phrase(fact, ids),
             _ => !self.passing(fact, test, 1).is_empty(),
         }
+    }
+
+    fn has_phrase(&mut self, fact: usize, ids: &[usize]) -> bool {
+        self.phrase_hits(fact).iter().any(|(id, _)| ids.binary_search(id).is_ok())
     }
 
     fn is_indexed(&self, fact: usize, test: &ValueTest) -> bool {
@@ -208,8 +237,10 @@ impl<'a> Matcher<'a> {
                     add(value, 0..value.len());
                 }
             }),
-            Test::Regex(regex) => {
-                let regex = regex.get().expect("`rules check` compiles every built-in pattern");
+            Test::Regex { required, .. }
+                if !(required.is_empty() || self.has_phrase(fact, required)) => {}
+            Test::Regex { regex, .. } => {
+                let regex = regex.get().expect("only a pattern that is sure to compile waits");
                 subject.values(fact, &mut |value| {
                     regex.find_iter(value).all(|hit| add(value, hit.range()));
                 });
@@ -226,12 +257,12 @@ impl<'a> Matcher<'a> {
     fn phrase_hits(&mut self, fact: usize) -> &[(usize, String)] {
         let (subject, phrases) = (self.subject, &self.set.phrases[fact]);
         self.phrases[fact].get_or_insert_with(|| {
-            let mut seen = vec![false; phrases.len()];
+            let mut seen = HashSet::default();
             let mut hits = Vec::new();
             subject.values(fact, &mut |value| {
                 let mut new = Vec::new();
                 phrases.search(value, |id, span| {
-                    if !std::mem::replace(&mut seen[id], true) {
+                    if seen.insert(id) {
                         new.push((span.end, span.start, id));
                     }
                 });

@@ -59,10 +59,6 @@ impl Phrases {
         })
     }
 
-    pub fn len(&self) -> usize {
-        self.phrases.len()
-    }
-
     /// Passes the id and the span of each phrase in `value` to `found`, each one's first place first.
     pub fn search(&self, value: &[u8], mut found: impl FnMut(usize, Range<usize>)) {
         let mut found = |id: usize, span: Range<usize>| {

@@ -66,6 +66,8 @@ impl Rule {
     pub(super) fn finding(&self, strength: Strength, evidence: Vec<String>) -> Finding {
         Finding {
             attack: self.attack.clone(),
+            references: self.references.clone(),
+            doubts_sender: self.doubts_sender,
             ..Finding::new(&self.id, &self.title, strength, self.suggests, evidence)
         }
     }

@@ -13,7 +13,7 @@ use toml::Spanned;
 use walkdir::WalkDir;
 
 use super::error::{Mistake, RuleError};
-use super::list::read_text;
+use super::file_text::read_text;
 use crate::record::{Strength, Verdict};
 
 /// The newest rule format. Every older one stays readable.

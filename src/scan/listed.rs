@@ -42,7 +42,7 @@ pub(super) fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<V
             for fact in ["signer", "signer_sha1"] {
                 each_value(app, fact, |hash| search.certificate(&String::from_utf8_lossy(hash)));
             }
-            each_value(app, "string", |text| search.hosts_in("string", text));
+            each_value(app, "string", |text| search.app_string(text));
             Ok(Verdict::Malware)
         }
         ItemFacts::Message(message) => {
@@ -50,8 +50,9 @@ pub(super) fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<V
             senders
                 .filter_map(|one| one.address.as_ref())
                 .for_each(|address| search.sender(address));
+            message.authentication.sending_ip.into_iter().for_each(|ip| search.sending_ip(ip));
             for link in &message.links {
-                search.hosts_in("link", link.url.as_bytes());
+                search.link(&link.url);
             }
             Ok(Verdict::Phishing)
         }

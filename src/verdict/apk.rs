@@ -90,14 +90,7 @@ mod tests {
 
     /// The scores are those of the two manifest models, the code model and a user's model.
     fn judge(strengths: &[Strength], scores: &[f64]) -> Decision {
-        let finding = |&strength| Finding {
-            id: String::new(),
-            title: String::new(),
-            strength,
-            suggests: Verdict::Malware,
-            attack: Vec::new(),
-            evidence: Vec::new(),
-        };
+        let finding = |&strength| Finding::new("", "", strength, Verdict::Malware, Vec::new());
         let thresholds = Thresholds { suspicious: 0.8, malicious: 0.9 };
         let model = |(view, &score)| AppScore {
             view,

@@ -19,6 +19,8 @@ pub const SUSPICIOUS_FROM: f64 = 0.5;
 pub const MALICIOUS_FROM: f64 = 0.75;
 /// An item of which nothing was read ranks above every benign one and below every flagged one.
 const UNREAD_SCORE: f64 = 0.4999;
+/// For a listed host among an app's strings, where a library or a block list may have put it.
+const WEAKER_INDICATOR_SCORE: f64 = 0.7;
 /// Enough to rank by, and short enough to read.
 const SCORE_STEPS: f64 = 10_000.0;
 
@@ -93,18 +95,14 @@ impl Case {
         let is_worst = self.carried.as_ref().is_none_or(|(worst, _)| rank(&decision) > rank(worst));
         if child.verdict.is_flagged() && is_worst {
             let reason = child.findings.first().map(|finding| finding.title.clone());
-            let finding = Finding {
-                id: "carries-flagged-item".to_owned(),
-                title: format!("Carries an item whose verdict is {}", child.verdict),
-                strength: if child.verdict > Verdict::Suspicious {
-                    Strength::Strong
-                } else {
-                    Strength::Medium
-                },
-                suggests: child.verdict,
-                attack: Vec::new(),
-                evidence: [format!("item: {name}")].into_iter().chain(reason).collect(),
-            };
+            let is_malicious = child.verdict > Verdict::Suspicious;
+            let finding = Finding::new(
+                "carries-flagged-item",
+                format!("Carries an item whose verdict is {}", child.verdict),
+                if is_malicious { Strength::Strong } else { Strength::Medium },
+                child.verdict,
+                [format!("item: {name}")].into_iter().chain(reason).collect(),
+            );
             self.carried = Some((decision, finding));
         }
     }
@@ -140,7 +138,10 @@ pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
     models.extend(app_scores.into_iter().map(|score| score.model));
     let mut findings = indicators;
     for indicator in &findings {
-        decision = decision.worse(Decision { verdict: indicator.suggests, score: 1.0 });
+        decision = decision.worse(match indicator.strength {
+            Strength::Strong => Decision { verdict: indicator.suggests, score: 1.0 },
+            _ => Decision { verdict: Verdict::Suspicious, score: WEAKER_INDICATOR_SCORE },
+        });
     }
     if let Some((worst, finding)) = carried {
         decision = decision.worse(worst);
@@ -166,14 +167,7 @@ impl From<Allowance> for Finding {
             Allowance::File(hash) => format!("file: {hash}"),
             Allowance::Signer(hash) => format!("verified signer: {hash}"),
         };
-        Self {
-            id: "allowed".to_owned(),
-            title: "On the allow list".to_owned(),
-            strength: Strength::Strong,
-            suggests: Verdict::Benign,
-            attack: Vec::new(),
-            evidence: vec![evidence],
-        }
+        Self::new("allowed", "On the allow list", Strength::Strong, Verdict::Benign, vec![evidence])
     }
 }
 

@@ -65,7 +65,8 @@ fn no_format_lets_a_control_or_direction_character_through() {
             !text.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}'),
             "{format}"
         );
-        assert!(text.to_lowercase().contains("202e"), "{format} drops the character");
+        // A block list has no use for an address that is not well formed.
+        assert_eq!(text.to_lowercase().contains("202e"), format != "indicators", "{format}");
         let is_for_programs = ["jsonl", "indicators"].contains(&format);
         assert_eq!(text.contains("https://lure"), is_for_programs, "{format}");
     }
@@ -159,6 +160,36 @@ fn sarif_has_a_result_with_a_declared_rule_for_all_that_needs_attention() {
 }
 
 #[test]
+fn sarif_keeps_the_most_severe_results_that_github_accepts() {
+    let mut records = vec![records::message("a.mbox!1", "suspicious", 0.6, "Offer"); 25_001];
+    records.push(records::hostile());
+    let log: Value = serde_json::from_str(&rendered(&records, "sarif")).unwrap();
+    let (run, results) = (&log["runs"][0], log["runs"][0]["results"].as_array().unwrap());
+    assert_eq!((results.len(), &results[24_999]["ruleId"]), (25_000, &json!("lure")));
+    assert!(run["invocations"].to_string().contains("25,000 most severe of 25,002"));
+    let rules = run["tool"]["driver"]["rules"].as_array().unwrap().iter();
+    let severities: Vec<_> = rules.map(|rule| &rule["properties"]["security-severity"]).collect();
+    assert_eq!(severities, ["5.0", "8.0"]);
+}
+
+#[test]
+fn sarif_fingerprints_follow_a_message_that_moves_and_tell_copies_apart() {
+    let fingerprints = |hashes: &[&str]| -> Vec<Value> {
+        let record = |(place, hash)| {
+            let mut record = records::message(&format!("a.mbox!{place}"), "spam", 0.9, "Offer");
+            record["sha256"] = json!(hash);
+            record
+        };
+        let records: Vec<_> = (1..).zip(hashes).map(record).collect();
+        let log: Value = serde_json::from_str(&rendered(&records, "sarif")).unwrap();
+        let results = log["runs"][0]["results"].as_array().unwrap().iter();
+        results.map(|one| one["partialFingerprints"]["primaryLocationLineHash"].clone()).collect()
+    };
+    let (before, after) = (fingerprints(&["a", "b", "b"]), fingerprints(&["b", "b"]));
+    assert!(before[1..] == after && after[0] != after[1]);
+}
+
+#[test]
 fn sarif_messages_hold_no_links_or_placeholders() {
     let log: Value = serde_json::from_str(&rendered(&[records::hostile()], "sarif")).unwrap();
     let result = &log["runs"][0]["results"][0];
@@ -192,9 +223,13 @@ fn indicators_leave_out_what_others_depend_on() {
     ];
     let mut forged = mail("phishing", "news@victim.example", &[]);
     forged["findings"] = records::hostile()["findings"].take();
-    forged["findings"][0]["attack"] = json!(["T1672"]);
+    forged["findings"][0]["doubts_sender"] = json!(true);
+    let mut saved_without_the_field = mail("phishing", "news@other-victim.example", &[]);
+    saved_without_the_field["findings"] = records::hostile()["findings"].take();
+    saved_without_the_field["findings"][0]["id"] = json!("forged-sender");
     let records = [
         forged,
+        saved_without_the_field,
         mail("spam", "Desk@Lure.example", &links[..1]),
         mail("phishing", "lure.example@gmail.com", &links),
         mail("phishing", "service@paypal.com", &[]),

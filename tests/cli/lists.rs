@@ -1,10 +1,13 @@
 //! Indicator lists and allow lists.
 
+mod formats;
+
 use std::fs;
 
 use serde_json::json;
 
 use crate::rules::with_notes_app;
+use crate::support::apk::App;
 use crate::support::{Scratch, data, finding_ids, message};
 
 #[test]
@@ -113,6 +116,19 @@ fn a_stix_bundle_names_the_malware() {
 }
 
 #[test]
+fn a_listed_host_among_an_apps_strings_is_only_suspicious() {
+    let (scratch, mut app) = (Scratch::new(), App::named("notes"));
+    app.code += "  string https://eu.stats.example:8443/v1\n";
+    scratch.write("app.apk", app.build());
+    for entry in ["stats.example", "https://eu.stats.example/v1"] {
+        scratch.write("bad.txt", entry);
+        let record = scratch.scan(&["app.apk", "--indicators", "bad.txt"]).item("app.apk");
+        assert_eq!(record["verdict"], "suspicious");
+        assert_eq!(finding_ids(&record)[0], "indicator-network");
+    }
+}
+
+#[test]
 fn only_a_sha256_can_allow_an_app() {
     let (scratch, record) = with_notes_app();
     scratch.write("bad.txt", "com.example.notes");
@@ -122,7 +138,7 @@ fn only_a_sha256_can_allow_an_app() {
     assert_eq!(allowed["verdict"], "benign");
     assert_eq!(finding_ids(&allowed)[..2], ["allowed", "indicator-package"]);
     scratch.write("good.txt", "com.example.notes");
-    assert!(scan().stderr.contains("good.txt:1: `com.example.notes` is no SHA-256"));
+    assert!(scan().stderr.contains("good.txt:1: `com.example.notes` is not the SHA-256"));
 }
 
 #[test]

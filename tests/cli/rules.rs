@@ -111,6 +111,44 @@ fn check_reports_examples_that_fail() {
 }
 
 #[test]
+fn a_pattern_that_waits_for_its_text_still_matches_and_still_fails_early() {
+    let (scratch, _) = with_notes_app();
+    let scan = |pattern: &str| {
+        scratch
+            .write("own.toml", rule_file(&format!("{{ fact = 'package', regex = '{pattern}' }}")));
+        scratch.scan(&["app.apk", "--rules", "own.toml"])
+    };
+    for (pattern, verdict) in [(r"(?i)^\w+\.EXAMPLE\.n", "malware"), (r"example\.\d", "benign")] {
+        assert_eq!(scan(pattern).item("app.apk")["verdict"], verdict, "{pattern}");
+    }
+    assert!(scan(r"absent\w{900}").stderr.contains("own.toml:9: Compiled regex exceeds"));
+}
+
+#[test]
+fn a_rules_references_reach_the_record_and_the_explanation() {
+    let (scratch, _) = with_notes_app();
+    scratch.write("own.toml", rule_file(r#"{ fact = "package" }"#) + "references = 'Case 4711'\n");
+    let record = scratch.scan(&["app.apk", "--rules", "own.toml"]).item("app.apk");
+    assert_eq!(record["findings"][0]["references"], json!(["Case 4711"]));
+    let run = scratch.run(&["explain", "app.apk", "--rules", "own.toml"]);
+    assert!(run.stdout.contains("See Case 4711"), "{run:?}");
+}
+
+#[test]
+fn a_value_that_a_fact_cannot_have_fails_a_check_and_not_a_scan() {
+    let (scratch, _) = with_notes_app();
+    for operator in ["is", "starts", "ends", "contains", "words", "regex"] {
+        let never = format!("{{ not = {{ fact = 'packer', {operator} = 'jaigu' }} }}");
+        scratch
+            .write("own.toml", rule_file(&format!("{{ fact = 'package', is = 'a.b' }}, {never}")));
+        let run = scratch.run(&["rules", "check", "own.toml"]);
+        let said = "own.toml:9: fact `packer` never matches `jaigu`; its values are: ";
+        assert!(run.status == 2 && run.stderr.contains(said), "{run:?}");
+    }
+    assert_eq!(scratch.scan(&["app.apk", "--rules", "own.toml"]).status, 0);
+}
+
+#[test]
 fn a_newer_rule_format_is_named() {
     let scratch = Scratch::new();
     scratch.write("own.toml", "format = 2\nnew_key = true\n");

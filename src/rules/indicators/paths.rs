@@ -1,26 +1,35 @@
 //! The listed links of one host. A list may hold many thousands on a file host or a form service.
 
-use super::{MOST_THREATS_OF_A_VALUE, Threat};
+/// What may follow a host, with the threats of each, in order once [`Paths::sort`] has run.
+#[derive(Debug)]
+pub struct Paths<Threat>(Vec<(Box<[u8]>, Threat)>);
 
-/// What may follow a host, in order once [`Paths::sort`] has run.
-#[derive(Debug, Default)]
-pub struct Paths(Vec<(Box<[u8]>, Threat)>);
+impl<Threat> Default for Paths<Threat> {
+    /// Most hosts have one link, and a first push would make room for four.
+    fn default() -> Self {
+        Self(Vec::with_capacity(1))
+    }
+}
 
-impl Paths {
-    pub fn add(&mut self, path: &str, threat: Threat) {
-        // Most hosts have one link, and a first push would make room for four.
-        self.0.reserve_exact(usize::from(self.0.is_empty()));
-        self.0.push((without_port(path.as_bytes()).into(), threat));
+impl<Threat: Ord> Paths<Threat> {
+    pub fn add(&mut self, path: Vec<u8>, threat: Threat) {
+        self.0.push((path.into(), threat));
     }
 
-    pub fn sort(&mut self) {
+    /// Also drops the threats of a path beyond `most_threats`.
+    pub fn sort(&mut self, most_threats: usize) {
         self.0.sort_unstable();
         self.0.dedup();
+        let mut kept = 1;
+        self.0.dedup_by(|(path, _), (last, _)| {
+            kept = if path == last { kept + 1 } else { 1 };
+            kept > most_threats
+        });
     }
 
     /// Passes `found` each path with which `text` starts, longest first.
-    pub fn at_start_of<'a>(&'a self, text: &[u8], mut found: impl FnMut(&[u8], &'a Threat)) {
-        let (mut text, mut paths) = (without_port(text), &self.0[..]);
+    pub fn at_start_of<'a>(&'a self, mut text: &[u8], mut found: impl FnMut(&[u8], &'a Threat)) {
+        let mut paths = &self.0[..];
         // Every start of the text sorts before it, and so does all that lies between the two.
         while let Some((last, _)) =
             paths[..paths.partition_point(|(path, _)| **path <= *text)].last()
@@ -29,18 +38,11 @@ impl Paths {
             let shared = last.iter().zip(text).take_while(|(a, b)| a == b).count();
             if shared == last.len() {
                 let same = paths[first..].iter().take_while(|(path, _)| path == last);
-                same.take(MOST_THREATS_OF_A_VALUE).for_each(|(path, threat)| found(path, threat));
+                same.for_each(|(path, threat)| found(path, threat));
             }
             (text, paths) = (&text[..shared], &paths[..first]);
         }
     }
-}
-
-/// What follows a host, from its path on.
-fn without_port(rest: &[u8]) -> &[u8] {
-    let port =
-        rest.strip_prefix(b":").map(|port| port.iter().take_while(|b| b.is_ascii_digit()).count());
-    &rest[port.map_or(0, |digits| digits + 1)..]
 }
 
 #[cfg(test)]
@@ -56,8 +58,8 @@ mod tests {
             text in "[ab]{0,6}",
         ) {
             let mut paths = Paths::default();
-            listed.iter().rev().for_each(|path| paths.add(path, "list".into()));
-            paths.sort();
+            listed.iter().rev().for_each(|path| paths.add(path.clone().into(), "list"));
+            paths.sort(1);
             let mut found = Vec::new();
             paths.at_start_of(text.as_bytes(), |path, _| found.insert(0, path.to_vec()));
             let expected = listed.iter().filter(|&path| text.starts_with(path));
