@@ -108,6 +108,10 @@ pub const MESSAGE_LINKS: Limit = Limit { name: "links in a message", most: 20_00
 /// are judged without context, and say so.
 pub const CONTEXT_ENTRIES: Limit = Limit { name: "context entries", most: 3_000_000 };
 
+/// What is kept to join one mailbox's threads: 16 bytes for each reply, and the path of each that
+/// may be the owner's. Past it, messages say that their replies were not traced.
+pub const CONVERSATIONS: Limit = Limit { name: "the index of replies", most: 64 * MIB };
+
 // Attachments. One message and the messages inside it share each of these.
 
 /// The files that a message carries, at any depth.

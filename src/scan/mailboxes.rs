@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::address::Place;
 use super::found::{Found, Payload, Sink};
 use super::options::Options;
 use super::pool;
@@ -18,7 +19,6 @@ use crate::blob::Blob;
 use crate::container::{self, guarded};
 use crate::evidence::mail::{Context, HeaderSummary};
 use crate::identify::Format;
-use crate::record::Origin;
 
 /// Below this, starting threads for a mailbox's headers costs more than it saves.
 const PARALLEL_SURVEY_BYTES: u64 = 1 << 20;
@@ -79,7 +79,7 @@ impl<'a> Mailboxes<'a> {
                 let sink: &mut Sink = &mut |found| match found.payload {
                     Payload::Message { format, stored, .. } => {
                         let size = stored.len();
-                        submit((format, stored, found.place.origin), size)
+                        submit((format, stored, found.place), size)
                     }
                     _ => Continue(()),
                 };
@@ -88,19 +88,20 @@ impl<'a> Mailboxes<'a> {
                 })
             },
             |batch| batch.into_iter().filter_map(summarise).collect(),
-            |summary| {
-                context.add(summary);
+            |(summary, address)| {
+                context.add(summary, &address);
                 Continue(())
             },
         );
-        context
+        context.finish()
     }
 }
 
 /// The second reading reports whatever fails here.
-fn summarise((format, stored, origin): (Format, Blob, Origin)) -> Option<HeaderSummary> {
+fn summarise((format, stored, place): (Format, Blob, Place)) -> Option<(HeaderSummary, String)> {
     let mime = || container::to_mime_headers(format, stored.bytes().ok()?).ok();
-    guarded(|| Some(HeaderSummary::of(&mime()?.mime, &origin))).ok().flatten()
+    let summary = guarded(|| Some(HeaderSummary::of(&mime()?.mime, &place.origin))).ok()??;
+    Some((summary, place.address))
 }
 
 /// How much of a file belongs to the mailbox being surveyed.

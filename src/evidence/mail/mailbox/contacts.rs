@@ -71,9 +71,7 @@ impl Contacts {
         let owners = owners(counts);
         let mut actions = HashMap::<Action, u32>::default();
         for ((writer, action), count) in &counts.written {
-            // Where sent mail is filed as such, the owner's address on other mail proves nothing.
-            if *writer == FILED_AS_SENT || (counts.sent_from.is_empty() && owners.contains(writer))
-            {
+            if is_owners(counts, &owners, *writer) {
                 *actions.entry(*action).or_default() += count;
             }
         }
@@ -99,6 +97,11 @@ impl Contacts {
         domains.sort_unstable_by(|a, b| b.cmp(a));
         let domains = Lookalikes::new(domains.into_iter().map(|it| it.1), SHORTEST_EDITED_LABEL);
         Self { owners, actions, names, bearers, domains }
+    }
+
+    /// Whether what `writer` wrote is the owner's.
+    pub fn is_owners(&self, counts: &Counts, writer: Key) -> bool {
+        is_owners(counts, &self.owners, writer)
     }
 
     fn times(&self, action: Action) -> u32 {
@@ -154,6 +157,11 @@ impl Contacts {
         (times(original) >= times(domain).saturating_mul(FAMILIAR))
             .then(|| format!("{domain} for {original}"))
     }
+}
+
+/// Where sent mail is filed as such, the owner's address on other mail proves nothing.
+fn is_owners(counts: &Counts, owners: &HashSet<Key>, writer: Key) -> bool {
+    writer == FILED_AS_SENT || (counts.sent_from.is_empty() && owners.contains(&writer))
 }
 
 /// The senders of sent mail, or else the one address that most of the mail is meant for.

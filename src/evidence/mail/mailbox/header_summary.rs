@@ -1,5 +1,6 @@
 //! What the first pass keeps of one message.
 
+use super::conversations::Descent;
 use super::identity::Identity;
 use crate::evidence::mail::key::{Key, key};
 use crate::mail::folder::Folder;
@@ -22,6 +23,8 @@ pub struct HeaderSummary {
     pub(super) addressees: Vec<Key>,
     /// Present if the owner may have written the message.
     pub(super) outgoing: Option<Outgoing>,
+    /// Present for a reply.
+    pub(super) descent: Option<Descent>,
 }
 
 /// How a message came to lie in the mailbox.
@@ -64,6 +67,7 @@ impl HeaderSummary {
                 .any(|field| headers.has(field)),
             route,
             addressees: addressees.iter().filter_map(|it| it.address.as_deref()).map(key).collect(),
+            descent: Descent::of(&headers),
             outgoing: (route != Route::Delivered).then(|| Outgoing {
                 parent: headers.ids(Field::InReplyTo).next().map(|id| key(&*id)),
                 recipients: recipients
