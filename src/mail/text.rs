@@ -17,7 +17,8 @@ pub(crate) fn normalise(text: &str) -> (String, Salt) {
 pub(crate) struct Normaliser {
     bytes: Vec<u8>,
     salt: Salt,
-    has_look_alike_script: bool,
+    /// Where a Greek or Cyrillic letter stands beside a Latin one, and is no scientific symbol.
+    look_alikes: Vec<usize>,
 }
 
 impl Normaliser {
@@ -83,9 +84,13 @@ impl Normaliser {
                 decompose_compatible(character, |plain| self.push_lower(plain));
             }
             _ => {
-                self.has_look_alike_script |= is_greek_or_cyrillic(character)
-                    && (self.bytes.last().is_some_and(u8::is_ascii_lowercase)
-                        || rest.starts_with(|next: char| next.is_ascii_alphabetic()));
+                let follows_latin = self.bytes.last().is_some_and(u8::is_ascii_lowercase);
+                if is_greek_or_cyrillic(character)
+                    && (follows_latin || rest.starts_with(|next: char| next.is_ascii_alphabetic()))
+                    && !is_symbol(character, follows_latin, rest)
+                {
+                    self.look_alikes.push(self.bytes.len());
+                }
                 self.push_lower(character);
             }
         }
@@ -113,12 +118,19 @@ impl Normaliser {
     pub fn finish(mut self) -> (String, Salt) {
         self.bytes.pop_if(|last| *last == b' ');
         let text = String::from_utf8(self.bytes).unwrap_or_default();
-        if !self.has_look_alike_script {
+        if self.look_alikes.is_empty() {
             return (text, self.salt);
         }
         let mut unmixed = String::with_capacity(text.len());
+        let is_cyrillic_text = text.chars().filter(|&it| is_cyrillic(it)).count() * 2
+            > text.bytes().filter(u8::is_ascii_lowercase).count();
+        let (mut look_alikes, mut end) = (self.look_alikes.as_slice(), 0);
         for word in text.split_inclusive(|character: char| !character.is_alphabetic()) {
-            let latin = as_latin(word);
+            end += word.len();
+            let inside = look_alikes.iter().take_while(|&&at| at < end).count();
+            look_alikes = &look_alikes[inside..];
+            let is_mixed = inside > 0 && !(is_cyrillic_text && has_cyrillic_ending(word));
+            let latin = is_mixed.then(|| as_latin(word)).flatten();
             self.salt.mixed_words += usize::from(latin.is_some());
             unmixed.push_str(latin.as_deref().unwrap_or(word));
         }
@@ -126,11 +138,26 @@ impl Normaliser {
     }
 }
 
+/// Whether a Greek letter is used as science uses it: `μmol`, `TNFα`, `NFκB`, `kΩ`. A disguise
+/// stands between small letters, or is one of the few that pass for Latin anywhere.
+fn is_symbol(letter: char, follows_latin: bool, rest: &str) -> bool {
+    let small_letters_after = rest.bytes().take(5).take_while(u8::is_ascii_lowercase).count();
+    match letter {
+        'ο' | 'ι' | 'υ' => false,
+        'α' | 'ρ' | 'ν' if small_letters_after == 5 => false,
+        'α'..='ω' => !follows_latin || small_letters_after == 0,
+        _ => matches!(letter, 'Γ' | 'Δ' | 'Θ' | 'Λ' | 'Π' | 'Σ' | 'Φ' | 'Ψ' | 'Ω'),
+    }
+}
+
+/// Whether the word is a Latin name with a Slavic case ending, like `windowsом`.
+fn has_cyrillic_ending(word: &str) -> bool {
+    let word = word.trim_end_matches(|it: char| !it.is_alphabetic());
+    word.trim_end_matches(is_cyrillic).is_ascii()
+}
+
 /// The Latin word that a mixed one imitates.
 fn as_latin(word: &str) -> Option<String> {
-    if word.is_ascii() || !word.contains(is_greek_or_cyrillic) {
-        return None;
-    }
     // Two Latin letters are needed, so that units and formulas such as `μs` and `Δt` stay.
     word.bytes().filter(u8::is_ascii_lowercase).nth(1)?;
     word.chars()
@@ -148,6 +175,10 @@ fn latin_twin(letter: char) -> Option<char> {
 
 fn is_greek_or_cyrillic(character: char) -> bool {
     matches!(character, '\u{370}'..='\u{52f}')
+}
+
+fn is_cyrillic(character: char) -> bool {
+    matches!(character, '\u{400}'..='\u{52f}')
 }
 
 /// White space, or the empty Braille cell that stands in for it.
