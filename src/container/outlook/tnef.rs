@@ -15,6 +15,7 @@ const ATTRIBUTE_HEADER_BYTES: usize = 9;
 const GUID_BYTES: u64 = 16;
 const MULTI_VALUED: u64 = 0x1000;
 const FIRST_NAMED_PROPERTY: u64 = 0x8000;
+const ZEROED: &str = "part of it is overwritten with zeros";
 
 mod attribute {
     pub const SUBJECT: u64 = 0x8004;
@@ -39,17 +40,34 @@ pub fn to_mime(mut bytes: Bytes) -> Result<Converted, ContainerError> {
     let is_padding = |byte: &&u8| matches!(byte, b'\r' | b'\n' | b' ' | 0);
     let padding = input.0.iter().rev().take_while(is_padding).count();
     while input.0.len() > padding {
-        let Some((id, value)) = input.attribute() else {
+        let Some((id, value, checksum)) = input.attribute() else {
             damage = Some(ContainerError::CutOff("TNEF"));
             break;
         };
+        if is_zeroed(&value, checksum) {
+            damage = Some(ContainerError::damaged("TNEF", ZEROED));
+        }
         if apply(&mut item, id, value).is_none() {
             damage = Some(ContainerError::damaged("TNEF", "a list of properties is malformed"));
         }
         ARCHIVE_ENTRIES.check(item.attachments.len().max(item.recipients.len()) as u64)?;
     }
+    // No gateway pads with as much as an attribute would take.
+    if input.0.iter().filter(|&&byte| byte == 0).count() > ATTRIBUTE_HEADER_BYTES {
+        damage = Some(ContainerError::damaged("TNEF", ZEROED));
+    }
     item.unread.extend(damage.map(|error| Unread::new("part of the message", error)));
     Ok(item.into_mime())
+}
+
+/// Whether zeros stand where data was. A wrong checksum alone does not show it: some writers get
+/// them wrong, and Outlook does not mind.
+fn is_zeroed(value: &[u8], checksum: u64) -> bool {
+    let has_zeros = (checksum == 0 && value.ends_with(&[0; 8]))
+        || memchr::memmem::find(value, &[0; 64]).is_some();
+    has_zeros
+        && u64::from(value.iter().fold(0_u16, |sum, &byte| sum.wrapping_add(byte.into())))
+            != checksum
 }
 
 fn apply(item: &mut Item, id: u64, value: Bytes) -> Option<()> {
@@ -108,11 +126,10 @@ impl Input {
         Some(value)
     }
 
-    fn attribute(&mut self) -> Option<(u64, Bytes)> {
+    fn attribute(&mut self) -> Option<(u64, Bytes, u64)> {
         let (_level, id, len) = (self.number(1)?, self.number(4)?, self.number(4)?);
         let value = self.take(len)?;
-        let _checksum = self.take(2);
-        Some((id & 0xFFFF, value))
+        Some((id & 0xFFFF, value, self.number(2).unwrap_or(0)))
     }
 
     /// Reads a counted list of properties. Each takes some bytes, so a false count ends early.
