@@ -1,15 +1,14 @@
 //! Address lists. They are split before their names are decoded, so a name cannot forge an address.
 
-use super::{Address, domain, encoding};
+use super::{Address, comment, domain, encoding};
 use crate::lanes;
 
 /// The mailboxes of one header.
-pub(super) fn list(value: &[u8]) -> Vec<Address> {
-    let text = encoding::unfold(value);
+pub(super) fn list(text: &str) -> Vec<Address> {
     let mut found = Vec::new();
     let mut pieces = Pieces::default();
-    let mut rest = &*text;
-    let mut quotes_close = true;
+    let mut rest = text;
+    let (mut quotes_close, mut comments_close) = (true, true);
     while let at = lanes::find(rest.as_bytes(), 0, |block| lanes::any_of(block, b"\"(<,;:"))
         && at < rest.len()
     {
@@ -23,7 +22,16 @@ pub(super) fn list(value: &[u8]) -> Vec<Address> {
             },
             // Mail programs take `Name (<a@x>)` for an address, though it is only a comment.
             b'(' if after.starts_with('<') && pieces.angled.is_none() => {}
-            b'(' => (pieces.comment, rest) = until(after, ')'),
+            b'(' => {
+                let closed = comments_close.then(|| comment::split(after)).flatten();
+                comments_close = closed.is_some();
+                (pieces.comment, rest) = closed.unwrap_or_else(|| until(after, ')'));
+                let (before, next) = (pieces.bare.trim_ascii_end(), rest.trim_ascii_start());
+                if before.ends_with('@') || next.starts_with('@') {
+                    pieces.bare.truncate(before.len().max(pieces.name_length));
+                    (pieces.comment, rest) = ("", next);
+                }
+            }
             b'<' => {
                 let inside;
                 (inside, rest) = until(after, '>');
@@ -92,7 +100,16 @@ impl Pieces<'_> {
     fn finish(self) -> Option<Address> {
         let bare_text = self.bare.trim_matches([' ', '\t', ',', ';', ')']);
         let (address, name) = match (self.angled, bare_text.rsplit_once(' ')) {
-            (Some(angled), _) => (bare(angled).or_else(|| pipermail(angled)), bare_text),
+            (Some(angled), _) => {
+                let angled = comment::strip(angled, &['@', '.']);
+                (bare(&angled).or_else(|| pipermail(&angled)), bare_text)
+            }
+            // An archive's mask, as in `k|m @end|ng |rom ex@mp|e@org (Kim)`, leaves no domain.
+            (None, Some((_, last)))
+                if bare_text.contains('@') && !self.comment.is_empty() && !last.contains('.') =>
+            {
+                (None, "")
+            }
             (None, Some((name, last))) if last.contains('@') && !last.starts_with("=?") => {
                 (bare(last), name)
             }

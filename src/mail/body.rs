@@ -1,5 +1,6 @@
 //! Sorts a message's parts into what its reader sees and what is attached.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use bytes::Bytes;
@@ -8,17 +9,19 @@ use memchr::memmem::Finder;
 
 use super::header::line_end;
 use super::link::Links;
-use super::mime::Part;
+use super::part::Part;
 use super::text::Normaliser;
-use super::{Attachment, MailFacts, encoding, html};
+use super::{Attachment, MailFacts, charset, encoding, flowed, html, rtf};
 use crate::identify;
 use crate::limits::MESSAGE_PARTS;
+
+pub(super) const UNDECODABLE: &str = "its charset is missing, wrong or not supported";
 
 static UUENCODED: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("begin "));
 static PGP_MESSAGE: LazyLock<Finder<'static>> =
     LazyLock::new(|| Finder::new("-----BEGIN PGP MESSAGE-----"));
 
-pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
+pub(super) fn read(parts: &[Part], facts: &mut MailFacts) {
     let mut reader = Reader {
         text: Normaliser::default(),
         links: Links::default(),
@@ -34,18 +37,29 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
     let mut shown_as_html = HashSet::default();
     let mut has_body = false;
     for part in parts {
-        let content = reader.decode(raw, part);
+        let content = part.content(reader.facts);
         let is_file = || identify::is_binary_file(&content);
         // A mail program shows a page whatever bytes it starts with.
+        let is_rtf =
+            matches!(&*part.media_type, "text/rtf" | "application/rtf") && part.name.is_none();
         let is_text = part.media_type == "text/html"
+            || is_rtf
             || (matches!(&*part.media_type, "text/plain" | "text/enriched")
                 && !(is_file() && content.contains(&0)));
         let is_inline = !part.is_attached || parts.len() == 1;
         let is_shown = is_text && is_inline && (part.name.is_none() || !has_body);
         has_body |= is_shown;
         if is_shown && part.media_type == "text/html" {
-            if reader.show_html(part, &content) {
+            if reader.show_html(&html::decode(&part.charset, &content)) {
                 shown_as_html.extend(part.alternative);
+            }
+        } else if is_shown && is_rtf {
+            match rtf::convert(&content) {
+                rtf::Body::Html(markup) if reader.show_html(&markup) => {
+                    shown_as_html.extend(part.alternative)
+                }
+                rtf::Body::Html(_) => {}
+                rtf::Body::Plain(text) => reader.show_text(&text),
             }
         } else if is_shown {
             match part.alternative {
@@ -53,14 +67,15 @@ pub(super) fn read(raw: &Bytes, parts: &[Part], facts: &mut MailFacts) {
                 None => reader.show_plain(part, &content),
             }
         }
-        if !is_shown || part.is_attached || part.name.is_some() || is_file() {
+        // RTF may embed files, which are found where attachments are analysed.
+        if !is_shown || part.is_attached || part.name.is_some() || is_rtf || is_file() {
             let is_inline = is_inline && (part.has_content_id || part.name.is_none());
             reader.attach(part.name.clone(), &part.media_type, content, is_inline);
         }
     }
     for (group, part, content) in plain_alternatives {
         if shown_as_html.contains(&group) {
-            reader.links.add_new_hosts(&encoding::charset(&part.charset).decode(&content).0);
+            reader.links.add_new_hosts(&plain_text(part, &content));
         } else {
             reader.show_plain(part, &content);
         }
@@ -83,23 +98,10 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn decode(&mut self, raw: &Bytes, part: &Part) -> Bytes {
-        let encoded = &raw[part.body.clone()];
-        let (decoded, repair) = match &*part.transfer {
-            "base64" => (encoding::base64(encoded), "decoded damaged base64"),
-            "quoted-printable" => {
-                (encoding::quoted_printable(encoded), "decoded damaged quoted-printable")
-            }
-            "x-uuencode" | "uuencode" | "x-uue" => return encoding::uuencoded(encoded).into(),
-            _ => return raw.slice(part.body.clone()),
-        };
-        if decoded.is_damaged {
-            self.facts.repaired(repair);
-        }
-        decoded.bytes.into()
-    }
-
     fn show(&mut self, text: &str) {
+        if charset::is_garbled(text) {
+            self.facts.left_unread("body", UNDECODABLE);
+        }
         self.text.push(text);
         if self.keeps_written {
             self.facts.written.extend([text, "\n"]);
@@ -107,21 +109,28 @@ impl Reader<'_> {
     }
 
     /// Returns whether the page shows any text.
-    fn show_html(&mut self, part: &Part, content: &[u8]) -> bool {
-        let page = html::read(&encoding::charset(&part.charset).decode(content).0, &mut self.links);
+    fn show_html(&mut self, markup: &str) -> bool {
+        let page = html::read(markup, &mut self.links);
         self.show(&page.text);
         self.facts.is_html = true;
         self.facts.hidden_chars += page.hidden_chars;
         self.facts.images += page.images;
         self.facts.has_form |= page.has_form && page.has_field;
         self.facts.has_password_field |= page.has_password_field;
+        for file in page.embedded {
+            let is_picture = file.media_type.starts_with("image/");
+            self.attach(file.name, &file.media_type, file.content.into(), is_picture);
+        }
         !page.text.trim().is_empty()
     }
 
+    fn show_text(&mut self, text: &str) {
+        self.show(text);
+        self.links.add_bare(text);
+    }
+
     fn show_plain(&mut self, part: &Part, content: &[u8]) {
-        let text = encoding::charset(&part.charset).decode(content).0;
-        self.show(&text);
-        self.links.add_bare(&text);
+        self.show_text(&plain_text(part, content));
         let starts_line = |at: &usize| *at == 0 || content[at - 1] == b'\n';
         if PGP_MESSAGE.find_iter(content).any(|at| starts_line(&at)) {
             self.facts.left_unread("body", "encrypted with OpenPGP");
@@ -150,12 +159,15 @@ impl Reader<'_> {
     }
 }
 
+fn plain_text<'a>(part: &Part, content: &'a [u8]) -> Cow<'a, str> {
+    let text = charset::decode(&part.charset, content);
+    if part.has_soft_breaks { flowed::join(&text).into() } else { text }
+}
+
 /// Why a part of this type keeps the real body from being read.
 fn out_of_sight(media_type: &str) -> Option<&'static str> {
     match media_type {
-        "application/pkcs7-mime" | "application/x-pkcs7-mime" => {
-            Some("encrypted or sealed with S/MIME")
-        }
+        "application/pkcs7-mime" | "application/x-pkcs7-mime" => Some("encrypted with S/MIME"),
         "application/pgp-encrypted" => Some("encrypted with OpenPGP"),
         "application/x-microsoft-rpmsg-message" => Some("encrypted with Microsoft Purview"),
         "message/partial" => Some("split over several messages"),

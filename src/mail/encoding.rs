@@ -1,13 +1,14 @@
-//! Transfer encodings, charsets and RFC 2047 words, decoded as leniently as mail programs do.
+//! Transfer encodings and RFC 2047 words, decoded as leniently as mail programs do.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use ::charset::Charset;
 use base64::Engine;
 use base64::engine::general_purpose::PAD_INDIFFERENT;
-use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use memchr::{memchr, memchr_iter};
 
+use super::charset;
 use crate::lanes;
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
@@ -141,14 +142,15 @@ pub(super) fn uuencoded(encoded: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The charset with this label. An unknown one is read as UTF-8, which keeps all ASCII text.
-pub(super) fn charset(label: &str) -> &'static Encoding {
-    Encoding::for_label_no_replacement(label.as_bytes()).unwrap_or(UTF_8)
-}
-
 /// A header value on one line.
 pub(crate) fn unfold(value: &[u8]) -> Cow<'_, str> {
-    let text = UTF_8.decode_without_bom_handling(value).0;
+    unfold_in("", value)
+}
+
+/// The same for a message in this charset. Headers are UTF-8 (RFC 6532), but older programs write
+/// them like the body.
+pub(super) fn unfold_in<'a>(label: &str, value: &'a [u8]) -> Cow<'a, str> {
+    let text = str::from_utf8(value).map_or_else(|_| charset::decode(label, value), Cow::Borrowed);
     if memchr(b'\n', value).is_none() {
         return text;
     }
@@ -160,11 +162,6 @@ pub(crate) fn unfold(value: &[u8]) -> Cow<'_, str> {
         line.push_str(piece.trim_ascii());
     }
     Cow::Owned(line)
-}
-
-/// A header value on one line, with its encoded words decoded.
-pub(super) fn header_text(value: &[u8]) -> String {
-    decode_words(&unfold(value))
 }
 
 /// Decodes RFC 2047 words. Neighbours in one charset are joined first, as they may split a character.
@@ -179,7 +176,8 @@ pub(super) fn decode_words(mut rest: &str) -> String {
         };
         while let Some(next) = EncodedWord::parse(word.rest.trim_ascii_start()) {
             // ISO-2022-JP forbids two escapes in a row, so a word that has shifted back stands alone.
-            let is_closed = word.charset == ISO_2022_JP && word.bytes.ends_with(b"\x1b(B");
+            // The end of a word in UTF-7 is a shift back too.
+            let is_closed = word.bytes.ends_with(b"\x1b(B") || word.charset == ::charset::UTF_7;
             if next.charset == word.charset && !is_closed {
                 word.bytes.extend(next.bytes);
                 word.rest = next.rest;
@@ -195,7 +193,7 @@ pub(super) fn decode_words(mut rest: &str) -> String {
 }
 
 struct EncodedWord<'a> {
-    charset: &'static Encoding,
+    charset: Charset,
     bytes: Vec<u8>,
     rest: &'a str,
 }
@@ -211,6 +209,6 @@ impl<'a> EncodedWord<'a> {
             _ => return None,
         };
         // RFC 2231 lets a language follow the charset.
-        Some(Self { charset: charset(label.split('*').next()?), bytes, rest })
+        Some(Self { charset: charset::named(label.split('*').next()?), bytes, rest })
     }
 }

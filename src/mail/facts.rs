@@ -42,6 +42,9 @@ pub struct MailFacts {
     pub has_unsubscribe: bool,
     /// `List-Post` or a like header shows that a discussion list passed the message on.
     pub is_list_post: bool,
+    /// Where that list takes its posts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub list_address: Option<Address>,
     /// Gmail's labels. They belong to the record's origin and are no evidence.
     pub labels: Vec<String>,
     /// Thunderbird marks the message as deleted.

@@ -1,5 +1,6 @@
 //! Splits a header block into the fields that Cribble reads.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::{memchr, memmem};
@@ -73,7 +74,7 @@ impl Field {
 }
 
 /// The header block of a message or a part.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Headers<'a> {
     /// The fields in order, duplicates included, with their values still folded and encoded.
     pub fields: Vec<(Field, &'a [u8])>,
@@ -82,6 +83,8 @@ pub(crate) struct Headers<'a> {
     pub repair: Option<&'static str>,
     /// Fields were dropped to keep within [`HEADER_SIZE`].
     pub is_oversized: bool,
+    /// The label of the body's charset, for values that are not UTF-8.
+    pub charset: String,
 }
 
 impl<'a> Headers<'a> {
@@ -156,13 +159,17 @@ impl<'a> Headers<'a> {
         self.first(field).is_some()
     }
 
+    fn unfold(&self, value: &'a [u8]) -> Cow<'a, str> {
+        encoding::unfold_in(&self.charset, value)
+    }
+
     /// The first such field, unfolded and decoded.
     pub fn text(&self, field: Field) -> Option<String> {
-        self.first(field).map(encoding::header_text)
+        self.first(field).map(|value| encoding::decode_words(&self.unfold(value)))
     }
 
     pub fn addresses(&self, field: Field) -> impl Iterator<Item = Address> {
-        self.all(field).flat_map(address::list)
+        self.all(field).flat_map(|value| address::list(&self.unfold(value)))
     }
 
     pub fn recipients(&self) -> impl Iterator<Item = Address> {
@@ -181,6 +188,15 @@ impl<'a> Headers<'a> {
             .map(|id| encoding::unfold(id).into_owned())
     }
 
+    /// Where a discussion list takes its posts.
+    pub fn list_address(&self) -> Option<Address> {
+        self.all(Field::ListPost).find_map(|value| {
+            let value = self.unfold(value);
+            let mut words = value.split([' ', '<', '>', ';', ',', '?', ':']);
+            words.find(|word| word.contains('@')).and_then(address::bare)
+        })
+    }
+
     /// Gmail's labels, which it writes as one CSV row.
     pub fn labels(&self) -> Vec<String> {
         let Some(row) = self.text(Field::GmailLabels) else { return Vec::new() };
@@ -195,8 +211,18 @@ impl<'a> Headers<'a> {
     }
 }
 
-/// A copy with line feeds, if the message ends its lines with carriage returns alone.
+/// Notepad and PowerShell save a message in UTF-16, whatever charsets its parts declare.
+pub(super) fn is_utf16(raw: &[u8]) -> bool {
+    matches!(raw, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
+/// A copy in UTF-8 and with line feeds, if the message is in UTF-16 or ends its lines with
+/// carriage returns alone.
 pub(crate) fn with_line_feeds(raw: &[u8]) -> Option<Vec<u8>> {
+    if is_utf16(raw) {
+        let text = encoding_rs::UTF_8.decode(raw).0.into_owned().into_bytes();
+        return with_line_feeds(&text).or(Some(text));
+    }
     let first_line = raw[..line_end(raw, 0)].trim_ascii_end();
     memchr(b'\r', first_line)?;
     let is_only_line = first_line.len() == raw.trim_ascii_end().len();

@@ -3,94 +3,16 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use bytes::Bytes;
 use foldhash::HashMap;
-use mailparse::{DispositionType, parse_content_disposition, parse_content_type};
 use memchr::memmem::Finder;
 
 use super::header::{Field, Headers, line_end};
-use super::{MailFacts, encoding};
+use super::part::Part;
+use super::{MailFacts, charset};
 use crate::limits::MESSAGE_PARTS;
 
 static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\n--"));
-
-/// A part that holds content.
-#[derive(Debug, Default)]
-pub(super) struct Part {
-    pub media_type: String,
-    pub charset: String,
-    /// `Content-Transfer-Encoding` in lower case.
-    pub transfer: String,
-    pub name: Option<String>,
-    /// `Content-Disposition` says that the part is not to be shown.
-    pub is_attached: bool,
-    pub has_content_id: bool,
-    /// Parts with the same number lie in the same `multipart/alternative`.
-    pub alternative: Option<usize>,
-    /// The content, still encoded.
-    pub body: Range<usize>,
-    boundary: Option<String>,
-}
-
-impl Part {
-    fn new(headers: &Headers<'_>, parent: Option<&Part>) -> Self {
-        let mut part = Self {
-            transfer: headers
-                .text(Field::ContentTransferEncoding)
-                .map(first_word)
-                .unwrap_or_default(),
-            has_content_id: headers.has(Field::ContentId),
-            alternative: parent.and_then(|parent| parent.alternative),
-            body: headers.end..headers.end,
-            ..Self::default()
-        };
-        if let Some(value) = headers.first(Field::ContentType) {
-            let mut parameters = parse_content_type(&encoding::unfold(value));
-            part.media_type = first_word(parameters.mimetype);
-            part.charset = parameters.params.remove("charset").unwrap_or_default();
-            part.boundary = parameters.params.remove("boundary");
-            part.name = file_name(&parameters.params, "name");
-        }
-        if let Some(value) = headers.first(Field::ContentDisposition) {
-            let disposition = parse_content_disposition(&encoding::unfold(value));
-            part.is_attached = disposition.disposition == DispositionType::Attachment;
-            part.name = file_name(&disposition.params, "filename").or(part.name);
-        }
-        if !part.media_type.contains('/') {
-            let in_digest = parent.is_some_and(|parent| parent.media_type == "multipart/digest");
-            part.media_type = if in_digest { "message/rfc822" } else { "text/plain" }.to_owned();
-        }
-        if part.media_type == "multipart/alternative" {
-            part.alternative.get_or_insert(headers.end);
-        }
-        part
-    }
-
-    fn is_multipart(&self) -> bool {
-        self.media_type.starts_with("multipart/")
-    }
-}
-
-fn first_word(mut value: String) -> String {
-    value.retain(|character| character != '"');
-    value.truncate(value.find([' ', '\t', ';', '(']).unwrap_or(value.len()));
-    value.make_ascii_lowercase();
-    value
-}
-
-fn file_name(parameters: &std::collections::BTreeMap<String, String>, key: &str) -> Option<String> {
-    // Given both forms, mail programs use the one of RFC 2231, which mailparse leaves undecoded.
-    let extended: String = parameters
-        .iter()
-        .filter(|(name, _)| name.strip_prefix(key).is_some_and(|rest| rest.starts_with('*')))
-        .map(|(name, value)| format!(";{name}=\"{value}\""))
-        .collect();
-    if extended.is_empty() && !parameters.contains_key(key) {
-        return None;
-    }
-    let decoded = parse_content_disposition(&extended).params.remove(key);
-    let name = decoded.as_ref().or(parameters.get(key)).or(parameters.get(&format!("{key}*")))?;
-    Some(encoding::decode_words(name.trim_matches('"'))).filter(|name| !name.is_empty())
-}
 
 /// The multiparts that are open, outermost first.
 #[derive(Default)]
@@ -140,19 +62,20 @@ fn key(part: &Part) -> &[u8] {
 
 /// The parts that hold content, in order.
 pub(super) fn leaves<'a>(
-    raw: &'a [u8],
+    raw: &'a Bytes,
     mut headers: Headers<'a>,
     facts: &mut MailFacts,
 ) -> Vec<Part> {
     let mut leaves = Vec::new();
     let mut open = Open::default();
+    let (mut charset, mut may_adopt_boundary) = (String::new(), true);
     for count in 1.. {
         if let Err(error) = MESSAGE_PARTS.check(count) {
             facts.left_unread("later parts", error);
             break;
         }
         facts.note_damage(&headers);
-        let mut part = Part::new(&headers, open.parts.last());
+        let mut part = Part::new(&headers, open.parts.last(), &charset);
         let mut next;
         if part.is_multipart() && !key(&part).is_empty() {
             let depth = open.parts.len();
@@ -163,21 +86,39 @@ pub(super) fn leaves<'a>(
                 continue;
             }
             open.close_to(depth);
-            part = Part::new(&headers, open.parts.last());
+            part = Part::new(&headers, open.parts.last(), &charset);
         } else {
             next = open.next_delimiter(raw, headers.end);
         }
 
+        let end = next.as_ref().map_or(raw.len(), |next| next.line.start);
+        let mut body = &raw[headers.end..end];
         if part.is_multipart() {
+            // Mail programs differ on which boundary a faulty header declares, so some show the
+            // parts. One search for each message keeps the work linear.
+            let used = std::mem::take(&mut may_adopt_boundary)
+                .then(|| used_boundary(raw, headers.end..end));
+            if let Some((line, boundary)) = used.flatten() {
+                facts.repaired("a multipart uses another boundary than it declares");
+                let (media_type, body) =
+                    ("text/plain".to_owned(), raw.slice(headers.end..line.start));
+                leaves.push(Part { media_type, body, ..Part::default() });
+                open.push(Part { boundary: Some(boundary), ..part });
+                headers = Headers::at(raw, line.end);
+                continue;
+            }
             facts.repaired("read a multipart without its boundary as text");
             part.media_type = "text/plain".to_owned();
         }
-        part.body.end = next.as_ref().map_or(raw.len(), |next| {
+        if next.is_some() {
             // The line end before a delimiter belongs to the delimiter.
-            let body = &raw[part.body.start..next.line.start];
-            let body = body.strip_suffix(b"\n").unwrap_or(body);
-            part.body.start + body.strip_suffix(b"\r").unwrap_or(body).len()
-        });
+            body = body.strip_suffix(b"\n").unwrap_or(body);
+            body = body.strip_suffix(b"\r").unwrap_or(body);
+        }
+        part.body = raw.slice_ref(body);
+        if charset::is_default(&charset) {
+            charset.clone_from(&part.charset);
+        }
         if next.is_none() && !open.parts.is_empty() && is_cut_off(&part, raw) {
             facts
                 .left_unread(part.name.as_deref().unwrap_or("last part"), "the message is cut off");
@@ -199,9 +140,21 @@ pub(super) fn leaves<'a>(
     leaves
 }
 
+/// The first line in `body` that starts with two dashes and stands above a part's headers.
+fn used_boundary(raw: &[u8], body: Range<usize>) -> Option<(Range<usize>, String)> {
+    let from = body.start.saturating_sub(1);
+    DASHES.find_iter(&raw[from..body.end]).find_map(|at| {
+        let line = from + at + 1..line_end(raw, from + at + 1);
+        let boundary = str::from_utf8(raw[line.start + 2..line.end].trim_ascii_end()).ok()?;
+        let is_part =
+            line.end < body.end && Headers::at(&raw[..body.end], line.end).has(Field::ContentType);
+        (is_part && !boundary.is_empty()).then(|| (line, boundary.to_owned()))
+    })
+}
+
 /// Tells a last part that lost its end from one whose writer merely left out the closing boundary.
 fn is_cut_off(part: &Part, raw: &[u8]) -> bool {
-    let data = raw[part.body.clone()].trim_ascii();
+    let data = part.body.trim_ascii();
     if part.transfer != "base64" {
         let is_open_page = part.media_type == "text/html"
             && data

@@ -7,16 +7,22 @@ pub(crate) mod address;
 pub(crate) mod authentication;
 mod body;
 mod campaign;
+pub(crate) mod charset;
+mod comment;
 pub(crate) mod domain;
 pub(crate) mod encoding;
 mod facts;
 pub(crate) mod file;
+mod flowed;
 pub(crate) mod folder;
 mod gateway;
 pub(crate) mod header;
 pub(crate) mod html;
 pub(crate) mod link;
 mod mime;
+mod part;
+pub(crate) mod rtf;
+mod smime;
 mod summary;
 pub(crate) mod text;
 
@@ -39,11 +45,22 @@ use crate::record::{Origin, Unread};
 /// assert_eq!(facts.links[0].url, "https://example.org/a");
 /// ```
 pub fn read(raw: Bytes) -> MailFacts {
+    let is_utf16 = header::is_utf16(&raw);
     let raw = header::with_line_feeds(&raw).map_or(raw, Bytes::from);
-    let headers = Headers::of_message(&raw);
-    let mut facts = envelope(&headers);
-    let parts = mime::leaves(&raw, headers, &mut facts);
-    body::read(&raw, &parts, &mut facts);
+    let mut headers = Headers::of_message(&raw);
+    let mut facts = MailFacts::default();
+    let parts = mime::leaves(&raw, headers.clone(), &mut facts);
+    let mut parts = smime::unwrap(parts, 0, &mut facts);
+    for part in parts.iter_mut().filter(|part| is_utf16 && part.is_literal()) {
+        part.charset = "utf-8".to_owned();
+    }
+    let mut labels = parts.iter().map(|part| &part.charset);
+    headers.charset = labels.find(|label| !charset::is_default(label)).cloned().unwrap_or_default();
+    let mut facts = envelope(&headers, facts);
+    if facts.subject.as_deref().is_some_and(charset::is_garbled) {
+        facts.left_unread("subject", body::UNDECODABLE);
+    }
+    body::read(&parts, &mut facts);
     facts
 }
 
@@ -53,7 +70,7 @@ pub fn origin_headers(facts: &MailFacts, origin: &mut Origin) {
     origin.deleted |= facts.is_deleted;
 }
 
-fn envelope(headers: &Headers<'_>) -> MailFacts {
+fn envelope(headers: &Headers<'_>, facts: MailFacts) -> MailFacts {
     /// `nsMsgMessageFlags::Expunged`.
     const MOZILLA_DELETED: u32 = 0x0008;
 
@@ -85,12 +102,13 @@ fn envelope(headers: &Headers<'_>) -> MailFacts {
         references,
         has_list_id: headers.has(Field::ListId),
         has_unsubscribe: headers.has(Field::ListUnsubscribe),
+        list_address: headers.list_address(),
         is_list_post: headers.has(Field::ListPost),
         labels: headers.labels(),
         is_deleted: mozilla_status
             .and_then(|status| u32::from_str_radix(&status, 16).ok())
             .is_some_and(|status| status & MOZILLA_DELETED != 0),
-        ..MailFacts::default()
+        ..facts
     }
 }
 

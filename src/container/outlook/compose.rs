@@ -8,11 +8,12 @@ use memchr::memmem;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
-use super::item::{Attachment, Item, Properties, Tag, encoding_of, value_type};
-use super::{rtf, rtf_compression};
+use super::item::{Attachment, Item, Properties, Tag, value_type};
+use super::rtf_compression;
 use crate::container::Converted;
 use crate::container::part::{copy_headers, write_base64_body, write_header};
 use crate::identify::headers;
+use crate::mail::{charset, rtf};
 use crate::record::Unread;
 
 /// Headers that describe a body which Outlook has since taken apart.
@@ -177,7 +178,8 @@ impl Writer<'_> {
         let mut plain = message.text(Tag::Body, self.ansi);
         let mut html = match message.get(Tag::Html) {
             Some((value_type::BINARY, html)) => {
-                let declared = message.number(Tag::InternetCodePage).and_then(encoding_of);
+                let declared =
+                    message.number(Tag::InternetCodePage).and_then(charset::of_code_page);
                 Some((html.clone(), declared.unwrap_or(self.ansi)))
             }
             _ => message.text(Tag::Html, self.ansi).map(|html| (html.into(), UTF_8)),

@@ -5,6 +5,7 @@ use encoding_rs::{Encoding, UTF_16LE, WINDOWS_1252};
 
 use crate::container::ContainerError;
 use crate::little_endian::LittleEndian;
+use crate::mail::charset::of_code_page;
 use crate::record::Unread;
 
 /// Declares the properties that are read. Readers skip all others without fetching their values.
@@ -49,6 +50,7 @@ tags! {
     AttachContentId = 0x3712,
     SmtpAddress = 0x39FE,
     InternetCodePage = 0x3FDE,
+    Locale = 0x3FF1,
     CodePage = 0x3FFD,
     SenderSmtpAddress = 0x5D01,
     AuthorSmtpAddress = 0x5D02,
@@ -105,36 +107,53 @@ impl Properties {
         (!text.is_empty()).then_some(text)
     }
 
-    /// The encoding of this message's 8-bit strings.
+    /// The encoding of this message's 8-bit strings: the ANSI code page of the Windows that wrote it.
     pub(super) fn ansi_encoding(&self) -> &'static Encoding {
-        let code_page = self.number(Tag::CodePage).or(self.number(Tag::InternetCodePage));
-        match code_page {
-            // Mail travels in ISO-2022-JP, but Windows stores it as Shift JIS.
-            Some(50220..=50222) => encoding_rs::SHIFT_JIS,
-            code_page => code_page.and_then(encoding_of).unwrap_or(WINDOWS_1252),
-        }
+        let declared = self.number(Tag::CodePage).map(ansi_code_page).and_then(of_code_page);
+        let by_locale =
+            || self.number(Tag::Locale).and_then(locale_code_page).and_then(of_code_page);
+        let by_body =
+            || self.number(Tag::InternetCodePage).map(ansi_code_page).and_then(of_code_page);
+        declared.or_else(by_locale).or_else(by_body).unwrap_or(WINDOWS_1252)
     }
 }
 
-/// The encoding that a Windows code page number names.
-pub(super) fn encoding_of(code_page: u64) -> Option<&'static Encoding> {
-    let label = match code_page {
-        866 => "ibm866",
-        932 => "shift_jis",
-        936 | 54936 => "gb18030",
-        949 | 51949 => "euc-kr",
-        950 => "big5",
-        10000 => "macintosh",
-        20127 => "us-ascii",
-        20866 => "koi8-r",
-        21866 => "koi8-u",
-        28591..=28606 => &format!("iso-8859-{}", code_page - 28590),
-        50220..=50222 => "iso-2022-jp",
-        51932 => "euc-jp",
-        65001 => "utf-8",
-        _ => &format!("windows-{code_page}"),
-    };
-    Encoding::for_label(label.as_bytes())
+/// The code page in which Windows stores mail that travels in this one.
+fn ansi_code_page(internet: u64) -> u64 {
+    match internet {
+        50220..=50222 | 51932 | 20932 => 932,
+        52936 => 936,
+        50225 => 949,
+        28592 => 1250,
+        20866 | 21866 | 28595 => 1251,
+        28597 => 1253,
+        28598 | 38598 => 1255,
+        28596 => 1256,
+        28594 | 28603 => 1257,
+        other => other,
+    }
+}
+
+/// The ANSI code page of a Windows locale (MS-LCID).
+fn locale_code_page(locale: u64) -> Option<u64> {
+    Some(match (locale & 0xFFFF, locale & 0x3FF) {
+        (0x0404 | 0x0C04 | 0x1404, _) => 950,
+        (0x0C1A | 0x1C1A | 0x201A | 0x281A | 0x301A | 0x082C | 0x0843, _) => 1251,
+        (_, 0x04) => 936,
+        (_, 0x11) => 932,
+        (_, 0x12) => 949,
+        (_, 0x1E) => 874,
+        (_, 0x05 | 0x0E | 0x15 | 0x18 | 0x1A | 0x1B | 0x1C | 0x24) => 1250,
+        (_, 0x02 | 0x19 | 0x22 | 0x23 | 0x2F | 0x3F | 0x40 | 0x44 | 0x50) => 1251,
+        (_, 0x08) => 1253,
+        (_, 0x1F | 0x2C | 0x43) => 1254,
+        (_, 0x0D) => 1255,
+        (_, 0x01 | 0x20 | 0x29) => 1256,
+        (_, 0x25..=0x27) => 1257,
+        (_, 0x2A) => 1258,
+        (_, 0) => return None,
+        _ => 1252,
+    })
 }
 
 #[derive(Debug, Default)]

@@ -5,6 +5,5 @@ mod compound;
 mod item;
 pub(super) mod msg;
 pub(super) mod pst;
-mod rtf;
 mod rtf_compression;
 pub(super) mod tnef;

@@ -1,11 +1,17 @@
 //! What an HTML body shows: its visible text, links, images and forms.
 
+mod data_uri;
+mod declared;
+mod element;
 mod style;
 mod tag;
 mod tokens;
 
 use foldhash::{HashMapExt, HashSet};
 
+use self::data_uri::Embedded;
+pub(crate) use self::declared::decode;
+use self::element::{ELEMENTS, Element};
 use self::style::{KnownStyles, Style};
 use self::tag::{Attribute, Tag};
 use self::tokens::Sink;
@@ -16,6 +22,9 @@ use crate::lanes;
 /// Elements nested deeper are not tracked, and all their text counts as visible.
 const DEEPEST: usize = 4096;
 
+/// A shorter style has no room for a picture that shows anything.
+const SHORTEST_STYLE_WITH_PICTURE: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Page {
     pub text: String,
@@ -24,6 +33,9 @@ pub(crate) struct Page {
     pub has_form: bool,
     pub has_field: bool,
     pub has_password_field: bool,
+    /// A `meta` element sends the reader on.
+    pub redirects: bool,
+    pub embedded: Vec<Embedded>,
 }
 
 pub(crate) fn read(html: &str, links: &mut Links) -> Page {
@@ -44,68 +56,20 @@ pub(crate) fn read(html: &str, links: &mut Links) -> Page {
     reader.page
 }
 
+/// The address in `5; url='address'`, where all but the delay and a separator may be left out.
+fn refresh_target(content: &str) -> Option<&str> {
+    let rest =
+        content.trim_start().split_once([';', ',', ' '])?.1.trim_start_matches([';', ',', ' ']);
+    let named = rest.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"));
+    Some(named.map_or(rest, |(_, target)| target).trim_matches(['\'', '"', ' ']))
+}
+
 /// Preview text is padded with hundreds of blanks, which hide nothing and so do not count.
 fn printed_characters(text: &str) -> usize {
     let ascii = text.bytes().filter(|byte| (b'!'..0x80).contains(byte)).count();
     let starts = lanes::ends(text.as_bytes(), |block| lanes::within(block, 0xc0, 0xff));
     let others = starts.filter_map(|at| text[at..].chars().next());
     ascii + others.filter(|&it| !is_space(it) && !is_invisible(it)).count()
-}
-
-/// The elements that are told apart. One that is not listed is `Unknown`, and inline.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Element {
-    Anchor,
-    Span,
-    Font,
-    Emphasis,
-    Unknown,
-    /// Its content is not text: `script`, `title` and the like.
-    Unshown,
-    StyleSheet,
-    // From here on each element parts the words around it.
-    Void,
-    Paragraph,
-    Item,
-    Cell,
-    Row,
-    Table,
-    Division,
-    Block,
-}
-
-const ELEMENTS: usize = Element::Block as usize + 1;
-
-impl Element {
-    fn named(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"a" => Self::Anchor,
-            b"span" => Self::Span,
-            b"font" => Self::Font,
-            b"b" | b"i" | b"u" | b"em" | b"strong" => Self::Emphasis,
-            b"script" | b"title" | b"iframe" | b"noembed" | b"noframes" => Self::Unshown,
-            b"style" => Self::StyleSheet,
-            b"br" | b"hr" | b"img" | b"input" | b"area" | b"meta" | b"link" | b"base" | b"col" => {
-                Self::Void
-            }
-            b"p" => Self::Paragraph,
-            b"li" | b"dd" | b"dt" | b"option" => Self::Item,
-            b"td" | b"th" => Self::Cell,
-            b"tr" => Self::Row,
-            b"table" => Self::Table,
-            b"div" => Self::Division,
-            [b'h', b'1'..=b'6'] | b"body" | b"center" | b"blockquote" | b"ul" | b"ol" | b"pre" => {
-                Self::Block
-            }
-            b"form" | b"section" | b"article" | b"header" | b"footer" | b"button" => Self::Block,
-            b"html" | b"head" | b"tbody" | b"wbr" => return None,
-            _ => Self::Unknown,
-        })
-    }
-
-    fn parts_words(self) -> bool {
-        self as usize >= Self::Void as usize
-    }
 }
 
 struct Reader<'a> {
@@ -169,7 +133,26 @@ impl Reader<'_> {
         if is_relative { format!("{}/{target}", self.base) } else { target.to_owned() }
     }
 
+    fn note_embedded(&mut self, tag: &Tag) {
+        for attribute in [Attribute::Source, Attribute::Href, Attribute::Background] {
+            if let Some(file) = tag.unless_web_address(attribute).and_then(|uri| Embedded::of(&uri))
+            {
+                let name = tag.get(Attribute::Download).map(String::from);
+                self.page.embedded.push(Embedded { name, ..file });
+            }
+        }
+        if tag.len_of(Attribute::Style) >= SHORTEST_STYLE_WITH_PICTURE {
+            let style = tag.get(Attribute::Style).unwrap_or_default();
+            self.page.embedded.extend(Embedded::in_style(&style));
+        }
+    }
+
     fn note_purpose(&mut self, tag: &Tag, style: Style) {
+        if tag.name.as_bytes() != b"form"
+            && let Some(target) = tag.get(Attribute::Action)
+        {
+            self.links.add(&target, "");
+        }
         match tag.name.as_bytes() {
             b"a" => {
                 self.end_run();
@@ -197,11 +180,13 @@ impl Reader<'_> {
             }
             b"meta" => {
                 let refresh = tag.get(Attribute::Content).filter(|_| tag.is_refresh());
-                if let Some((_, target)) =
-                    refresh.as_deref().and_then(|content| content.split_once('='))
-                {
-                    self.links.add(target.trim_matches(['\'', '"', ' ']), "");
+                if let Some(target) = refresh.as_deref().and_then(refresh_target) {
+                    self.page.redirects = true;
+                    self.links.add(target, "");
                 }
+            }
+            b"iframe" | b"frame" | b"embed" | b"object" => {
+                self.links.add(&tag.get(Attribute::Source).unwrap_or_default(), "");
             }
             b"link" => {}
             _ => {
@@ -223,6 +208,7 @@ impl<'a> Sink<'a> for Reader<'a> {
         }
         style.apply_attributes(tag, &mut self.known_styles);
         self.note_purpose(tag, style);
+        self.note_embedded(tag);
         if element.parts_words() && !style.is_removed {
             self.page.text.push(' ');
         }
@@ -247,6 +233,7 @@ impl<'a> Sink<'a> for Reader<'a> {
             Some((Element::Unshown, _)) => {}
             Some((Element::StyleSheet, _)) => {
                 self.has_style_sheet = true;
+                self.page.embedded.extend(Embedded::in_style(text));
                 style::find_hidden_classes(text.as_bytes(), &mut self.hidden_classes);
             }
             _ if !self.style().hides_text() => self.page.text.push_str(text),

@@ -11,13 +11,16 @@ pub(super) enum Attribute {
     Action,
     Background,
     BackgroundColour,
+    Charset,
     Class,
     Colour,
     Content,
+    Download,
     Hidden,
     Href,
     HttpEquiv,
     Size,
+    Source,
     Style,
     Type,
     Width,
@@ -27,14 +30,17 @@ impl Attribute {
     #[inline]
     pub fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
-            b"action" => Self::Action,
+            b"action" | b"formaction" => Self::Action,
             b"background" => Self::Background,
             b"bgcolor" => Self::BackgroundColour,
+            b"charset" => Self::Charset,
+            b"download" => Self::Download,
+            b"src" | b"data" => Self::Source,
             b"class" => Self::Class,
             b"color" => Self::Colour,
             b"content" => Self::Content,
             b"hidden" => Self::Hidden,
-            b"href" => Self::Href,
+            b"href" | b"xlink:href" => Self::Href,
             b"http-equiv" => Self::HttpEquiv,
             b"size" => Self::Size,
             b"style" => Self::Style,
@@ -81,6 +87,17 @@ impl<'a> Tag<'a> {
             0 => Cow::Borrowed(value),
             _ => decode_value(value),
         })
+    }
+
+    /// The length of a value as it is written.
+    pub fn len_of(&self, attribute: Attribute) -> usize {
+        if self.has(attribute) { self.values[attribute as usize].len() } else { 0 }
+    }
+
+    /// As [`Self::get`], without the cost of decoding the addresses that fill a page.
+    pub fn unless_web_address(&self, attribute: Attribute) -> Option<Cow<'a, str>> {
+        let is_other = self.has(attribute) && !self.values[attribute as usize].starts_with("http");
+        is_other.then(|| self.get(attribute))?
     }
 
     pub fn is_refresh(&self) -> bool {

@@ -1,16 +1,19 @@
-//! Recovers the HTML or plain text that Outlook wrapped in RTF (MS-OXRTFEX).
+//! Reads the text of RTF, and recovers the HTML or plain text that Outlook wrapped in it (MS-OXRTFEX).
 //!
-//! Mail that was written as RTF becomes HTML too, so that the targets of its links survive.
+//! What was written as RTF becomes HTML too, so that the targets of its links survive.
+
+mod tokens;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 use foldhash::HashMap;
 
-use super::item::encoding_of;
+pub(crate) use self::tokens::{Token, Tokens};
+use super::charset::of_code_page;
 
 /// Groups nested deeper than this share one state.
 const DEEPEST_GROUP: usize = 256;
 
-pub(super) enum Body {
+pub(crate) enum Body {
     Html(String),
     Plain(String),
 }
@@ -65,19 +68,22 @@ struct Converter {
     out: String,
 }
 
-pub(super) fn convert(mut rtf: &[u8]) -> Body {
+pub(crate) fn convert(rtf: &[u8]) -> Body {
     let mut converter = Converter::default();
     converter.group.fallback_len = 1;
-    while !rtf.is_empty() {
-        let is_syntax = |byte: &u8| matches!(byte, b'{' | b'}' | b'\\' | b'\r' | b'\n' | 0);
-        let (text, rest) = rtf.split_at(rtf.iter().position(is_syntax).unwrap_or(rtf.len()));
-        converter.text(text);
-        rtf = rest;
-        match rtf.split_off_first() {
-            Some(b'{') => converter.open_group(),
-            Some(b'}') => converter.close_group(),
-            Some(b'\\') => converter.control(&mut rtf),
-            _ => {}
+    let mut tokens = Tokens(rtf);
+    while let Some(token) = tokens.next() {
+        match token {
+            Token::Open => converter.open_group(),
+            Token::Close => converter.close_group(),
+            Token::Word(word, number) => {
+                converter.flush();
+                converter.word(word, number);
+            }
+            Token::Symbol(symbol) => converter.symbol(symbol, tokens.0),
+            Token::Byte(byte) => converter.text(&[byte]),
+            Token::Text(text) => converter.text(text),
+            Token::Binary => {}
         }
     }
     converter.flush();
@@ -85,21 +91,6 @@ pub(super) fn convert(mut rtf: &[u8]) -> Body {
         Source::Plain => Body::Plain(converter.out),
         Source::Html | Source::Rtf => Body::Html(converter.out),
     }
-}
-
-/// Takes a control word, its number and the space that ends them.
-fn take_word<'a>(rtf: &mut &'a [u8]) -> (&'a [u8], Option<i32>) {
-    let letters = rtf.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-    let (word, rest) = rtf.split_at(letters);
-    let is_negative = matches!(rest, [b'-', b'0'..=b'9', ..]);
-    let rest = &rest[usize::from(is_negative)..];
-    let (digits, rest) =
-        rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    *rtf = rest.strip_prefix(b" ").unwrap_or(rest);
-    let value = digits.iter().fold(0_i32, |value, digit| {
-        value.saturating_mul(10).saturating_add(i32::from(digit - b'0'))
-    });
-    (word, (!digits.is_empty()).then_some(if is_negative { -value } else { value }))
 }
 
 impl Converter {
@@ -125,36 +116,19 @@ impl Converter {
         }
     }
 
-    /// Reads what follows a backslash.
-    fn control(&mut self, rtf: &mut &[u8]) {
-        if rtf.first().is_some_and(u8::is_ascii_alphabetic) {
-            let (word, number) = take_word(rtf);
-            self.flush();
-            if word == b"bin" {
-                *rtf = rtf.get(number.unwrap_or(0).max(0) as usize..).unwrap_or_default();
-            }
-            return self.word(word, number);
-        }
-        match rtf.split_off_first() {
-            Some(b'\'') => {
-                let mut byte = [0];
-                if rtf
-                    .split_off(..2)
-                    .is_some_and(|two| hex::decode_to_slice(two, &mut byte).is_ok())
-                {
-                    self.text(&byte);
-                }
-            }
-            Some(&literal @ (b'\\' | b'{' | b'}')) => self.text(&[literal]),
-            Some(b'~') => self.character('\u{a0}'),
-            Some(b'_') => self.text(b"-"),
-            Some(b'\r' | b'\n') => self.line_break(),
-            Some(b'*') => {
-                let next = rtf.trim_ascii_start();
-                if !next.starts_with(b"\\htmltag") && !next.starts_with(b"\\fldinst") {
-                    self.flush();
-                    self.group.destination = Destination::Ignored;
-                }
+    fn symbol(&mut self, symbol: u8, rest: &[u8]) {
+        match symbol {
+            b'\\' | b'{' | b'}' => self.text(&[symbol]),
+            b'~' => self.character('\u{a0}'),
+            b'_' => self.text(b"-"),
+            b'\r' | b'\n' => self.line_break(),
+            // Marks a group that a reader may skip. These hold markup, a field or a text box.
+            b'*' if !["\\htmltag", "\\fldinst", "\\shpinst"]
+                .iter()
+                .any(|word| rest.trim_ascii_start().starts_with(word.as_bytes())) =>
+            {
+                self.flush();
+                self.group.destination = Destination::Ignored;
             }
             _ => {}
         }
@@ -167,7 +141,7 @@ impl Converter {
         match (word, number) {
             (b"fromhtml", _) => self.source = Source::Html,
             (b"fromtext", _) => self.source = Source::Plain,
-            (b"ansicpg", Some(page)) => self.code_page = encoding_of(page as u64),
+            (b"ansicpg", Some(page)) => self.code_page = of_code_page(page as u64),
             (b"htmlrtf", _) => self.group.suppressed = number != Some(0),
             (b"htmltag", _) => self.group.destination = Destination::HtmlTag,
             (b"fonttbl", _) => self.group.destination = Destination::FontTable,
@@ -176,7 +150,10 @@ impl Converter {
                 self.group.destination = Destination::Instruction;
             }
             (b"fldrslt", _) => self.open_link(),
-            (b"colortbl" | b"stylesheet" | b"info" | b"pict" | b"pntext", _) => {
+            (
+                b"colortbl" | b"stylesheet" | b"info" | b"pict" | b"pntext" | b"sp" | b"objdata",
+                _,
+            ) => {
                 self.group.destination = Destination::Ignored;
             }
             (b"f", Some(font)) => self.group.font = font,
@@ -273,7 +250,7 @@ impl Converter {
 
 /// The encoding that a font's `\fcharset` names.
 fn charset_encoding(charset: i32) -> Option<&'static Encoding> {
-    encoding_of(match charset {
+    of_code_page(match charset {
         0 => 1252,
         128 => 932,
         129 => 949,
