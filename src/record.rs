@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
@@ -301,7 +302,25 @@ pub struct MessageSummary {
     /// The sender's address alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sender: Option<String>,
-    /// Link targets, unwrapped. Listed for flagged messages only.
+    /// The addresses in `To`, `Cc`, `Bcc` and the last `Delivered-To`, each once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub recipients: Vec<String>,
+    /// The address in `Reply-To`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<String>,
+    /// The address in `Return-Path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_path: Option<String>,
+    /// The address from which the receiver's first server took the message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sending_ip: Option<IpAddr>,
+    /// The messages of one conversation share this id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+    /// The [`Record::path`] of each answer that the mailbox's owner wrote to this message.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<String>,
+    /// Link targets, unwrapped, from the body and the attachments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
     /// SHA-256 of each attachment. Listed for flagged messages only.

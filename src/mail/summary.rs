@@ -1,5 +1,6 @@
 //! A message's facts as `scan` and `inspect` write them.
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde::Serialize;
@@ -22,8 +23,9 @@ impl MailFacts {
         })
     }
 
-    /// The facts for the message's record. A `flagged` one also lists its links and hashes.
+    /// The facts for the message's record. A `flagged` one also lists its attachments' hashes.
     pub fn summary(&self, flagged: bool) -> MessageSummary {
+        let recipients = self.recipients.iter().chain(&self.envelope_recipients);
         let mut summary = MessageSummary {
             id: self.id.clone(),
             from: self.from.as_ref().map(display),
@@ -34,12 +36,16 @@ impl MailFacts {
                 .map(|date| timestamp(date).map_or_else(|| date.clone(), |time| time.to_string())),
             attachments: self.attachment_names().collect(),
             sender: self.from.as_ref().and_then(|from| from.address.clone()),
+            recipients: distinct(recipients.filter_map(|it| it.address.as_ref())),
+            reply_to: self.reply_to.as_ref().and_then(|it| it.address.clone()),
+            return_path: self.return_path.clone(),
+            sending_ip: self.authentication.sending_ip,
+            links: distinct(self.links.iter().map(|link| &link.url)),
             campaign: campaign::id(&self.text),
             repairs: self.repairs.iter().map(|&repair| repair.to_owned()).collect(),
             ..MessageSummary::default()
         };
         if flagged {
-            summary.links = self.links.iter().map(|link| link.url.clone()).collect();
             summary.attachment_hashes = self
                 .attachments
                 .iter()
@@ -53,6 +59,11 @@ impl MailFacts {
     pub fn inspect(&self) -> impl Serialize {
         self
     }
+}
+
+fn distinct<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut seen = HashSet::default();
+    texts.filter(|&text| seen.insert(text)).cloned().collect()
 }
 
 fn display(mailbox: &Address) -> String {

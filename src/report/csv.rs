@@ -14,7 +14,7 @@ const LONGEST_CELL: usize = 16_000;
 type Column = (&'static str, fn(&Record) -> Option<String>);
 
 /// The columns after `path`.
-const COLUMNS: [Column; 18] = [
+const COLUMNS: [Column; 25] = [
     ("kind", |r| Some(r.kind.clone())),
     ("verdict", |r| Some(r.verdict.to_string())),
     ("score", |r| Some(r.score.to_string())),
@@ -33,6 +33,13 @@ const COLUMNS: [Column; 18] = [
     ("attack", |r| list(wording::techniques(r))),
     ("unread", |r| list(r.unread.iter().map(|gap| format!("{}: {}", gap.what, gap.why)))),
     ("sha256", |r| r.sha256.clone()),
+    ("recipients", |r| list(&r.message.as_ref()?.recipients)),
+    ("reply_to", |r| r.message.as_ref()?.reply_to.clone()),
+    ("return_path", |r| r.message.as_ref()?.return_path.clone()),
+    ("sending_ip", |r| Some(r.message.as_ref()?.sending_ip?.to_string())),
+    ("thread", |r| r.message.as_ref()?.thread.clone()),
+    ("replies", |r| list(&r.message.as_ref()?.replies)),
+    ("links", |r| list(&r.message.as_ref()?.links)),
 ];
 
 fn list(values: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {

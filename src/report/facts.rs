@@ -13,14 +13,20 @@ pub fn of(record: &Record) -> Vec<Fact<'_>> {
     let mut add = |label, values| facts.push((label, values));
     if let Some(message) = &record.message {
         add("From", Cow::from(message.from.as_slice()));
+        add("Reply-To", Cow::from(message.reply_to.as_slice()));
+        add("Return-Path", Cow::from(message.return_path.as_slice()));
+        add("Sending IP", message.sending_ip.iter().map(ToString::to_string).collect());
+        add("Recipients", Cow::from(&message.recipients));
         add("Subject", Cow::from(message.subject.as_slice()));
         add("Date", Cow::from(message.date.as_slice()));
         add("In this mailbox", Cow::from(&message.context));
+        add("Answered in", Cow::from(&message.replies));
         add("Links", Cow::from(&message.links));
         add("Attachments", Cow::from(&message.attachments));
         add("Attachment SHA-256", Cow::from(&message.attachment_hashes));
         add("Repairs", Cow::from(&message.repairs));
         add("Campaign", Cow::from(message.campaign.as_slice()));
+        add("Thread", Cow::from(message.thread.as_slice()));
         add("Message-ID", Cow::from(message.id.as_slice()));
     }
     if let Some(apk) = &record.apk {
