@@ -18,7 +18,7 @@ pub struct Fitted {
 impl Pipeline {
     /// Selects, scales, balances and learns, from `data` alone.
     pub fn fit(&self, data: &Dataset, fitting: &Fitting) -> Result<Fitted, LearnError> {
-        fitting.settings.check()?;
+        fitting.settings.check(self.learner)?;
         require_minority(&data.labels, 1, "learning")?;
         let selection = self.select.choose(data, fitting);
         if selection.columns.is_empty() {

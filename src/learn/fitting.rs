@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::LearnError;
 use super::random::Seed;
+use super::{LearnError, Learner};
 
 /// The learners' parameters. A single learner's defaults are scikit-learn's.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct Settings {
     pub neighbours: usize,
     /// About the most nodes in the stack's forest, each some four bytes in a file.
     pub stack_nodes: Option<usize>,
+    /// A higher value in any column never lowers the score. Trees, boosting, the linear learners
+    /// and the stack can keep to this.
+    pub monotone: bool,
 }
 
 impl Default for Settings {
@@ -34,12 +37,17 @@ impl Default for Settings {
             cost: None,
             neighbours: 5,
             stack_nodes: None,
+            monotone: false,
         }
     }
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), LearnError> {
+    pub(super) fn cost(&self) -> f64 {
+        self.cost.unwrap_or(1.0)
+    }
+
+    pub(super) fn check(&self, learner: Learner) -> Result<(), LearnError> {
         let counts = [
             self.trees,
             self.max_depth,
@@ -53,6 +61,9 @@ impl Settings {
         }
         if self.cost.is_some_and(|cost| !(cost.is_finite() && cost > 0.0)) {
             return Err(LearnError::Setting("cost must be a positive number"));
+        }
+        if self.monotone && matches!(learner, Learner::SvmRbf | Learner::Knn | Learner::Bayes) {
+            return Err(LearnError::Setting("svm-rbf, knn and bayes cannot be monotone"));
         }
         Ok(())
     }

@@ -204,6 +204,26 @@ fn linear_weights_apply_to_unscaled_values() {
 }
 
 #[test]
+fn a_monotone_model_never_scores_lower_for_one_more_flag() {
+    use Learner::{AdaBoost, Boosting, Forest, GaStack, Logistic, Svm, Tree};
+    // A row is positive if it has flag 0 and lacks flag 1, so a free model is not monotone.
+    let flags = |row: u32| RowBuf::binary((0..5).filter(|flag| row >> flag & 1 == 1));
+    let labels = (0..96).map(|row| row & 3 == 1).collect();
+    let data = Dataset::new(Matrix::sparse(5, (0..96).map(flags)), labels).unwrap();
+    for learner in [Forest, Tree, Boosting, AdaBoost, Logistic, Svm, GaStack] {
+        for monotone in [false, true] {
+            let settings = Settings { monotone, ..Settings::default() };
+            let fitting = Fitting { settings, ..Fitting::seeded(1) };
+            let fitted = Pipeline { learner, ..Pipeline::default() }.fit(&data, &fitting).unwrap();
+            let score = |row| fitted.model.probability(flags(row).as_row());
+            let never_falls = |row| (0..5).all(|flag| score(row | 1 << flag) >= score(row));
+            assert_eq!((0..32).all(never_falls), monotone, "{learner}");
+            assert!(score(1) > score(0), "{learner}");
+        }
+    }
+}
+
+#[test]
 fn a_stack_keeps_to_its_budget_of_nodes() {
     let data = numbers(900, 1);
     let size = |stack_nodes| {

@@ -41,7 +41,10 @@ pub fn hard_rows(
         }
         let (drawn, rest) = draw_evenly(&pool, minority.len());
         let round = Distinct::of(&with_equal_class_weights(both_classes(data, minority, &drawn)));
-        let forest = Classifier::fit(Learner::Forest, &round, &fitting.inner(seed));
+        // This forest only finds the hard rows, and is no part of the model.
+        let mut inner = fitting.inner(seed);
+        inner.settings.monotone = false;
+        let forest = Classifier::fit(Learner::Forest, &round, &inner);
         let misjudged = map_distinct_rows(&matrix.take_rows(&rest), |row| {
             (forest.probability(row) > 0.5) == minority_label
         });

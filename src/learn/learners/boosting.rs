@@ -18,7 +18,7 @@ const LEAST_ERROR: f64 = 1e-6;
 /// Boosting on the logistic loss.
 pub fn gradient_boosting(rows: &Distinct, fitting: &Fitting) -> Ensemble {
     let data = &rows.data;
-    let binned = Binned::for_all_columns(&data.matrix);
+    let binned = Binned::for_all_columns(&data.matrix).monotone(fitting.settings.monotone);
     let mut splitter = Splitter::new(&binned);
     let (shape, seed) = (fitting.settings.shape(100, 3), fitting.seed_for("boosting"));
     let step = fitting.stage("boosting", shape.trees);
@@ -53,7 +53,7 @@ pub fn gradient_boosting(rows: &Distinct, fitting: &Fitting) -> Ensemble {
 /// Discrete AdaBoost. The weighted vote estimates the log-odds, which gives the probability.
 pub fn adaboost(rows: &Distinct, fitting: &Fitting) -> Ensemble {
     let data = &rows.data;
-    let binned = Binned::for_all_columns(&data.matrix);
+    let binned = Binned::for_all_columns(&data.matrix).monotone(fitting.settings.monotone);
     let mut splitter = Splitter::new(&binned);
     let (shape, seed) = (fitting.settings.shape(50, 1), fitting.seed_for("adaboost"));
     let step = fitting.stage("boosting", shape.trees);

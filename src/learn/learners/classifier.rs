@@ -23,16 +23,16 @@ pub enum Classifier {
 impl Classifier {
     /// Without its base learners, the stack is a forest.
     pub(in crate::learn) fn fit(learner: Learner, rows: &Distinct, fitting: &Fitting) -> Self {
-        let cost = fitting.settings.cost.unwrap_or(1.0);
+        let settings = &fitting.settings;
         match learner {
             Learner::Forest | Learner::GaStack => Self::Trees(forest::forest(rows, fitting)),
             Learner::Tree => Self::Trees(forest::single_tree(rows, fitting)),
             Learner::Boosting => Self::Trees(boosting::gradient_boosting(rows, fitting)),
             Learner::AdaBoost => Self::Trees(boosting::adaboost(rows, fitting)),
-            Learner::Logistic => Self::Additive(linear::logistic(&rows.data, cost)),
-            Learner::Svm => Self::Additive(linear::svm(&rows.data, cost)),
-            Learner::SvmRbf => Self::Kernel(KernelSvm::fit(&rows.data, cost)),
-            Learner::Knn => Self::Neighbours(Neighbours::fit(rows, fitting.settings.neighbours)),
+            Learner::Logistic => Self::Additive(linear::logistic(&rows.data, settings)),
+            Learner::Svm => Self::Additive(linear::svm(&rows.data, settings)),
+            Learner::SvmRbf => Self::Kernel(KernelSvm::fit(&rows.data, settings.cost())),
+            Learner::Knn => Self::Neighbours(Neighbours::fit(rows, settings.neighbours)),
             Learner::Bayes => Self::Additive(bayes::fit(&rows.data)),
         }
     }

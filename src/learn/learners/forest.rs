@@ -77,13 +77,13 @@ impl<'a> Bag<'a> {
 }
 
 pub fn forest(rows: &Distinct, fitting: &Fitting) -> Ensemble {
-    let binned = &Binned::for_forest(&rows.data.matrix);
+    let binned = &Binned::for_forest(&rows.data.matrix).monotone(fitting.settings.monotone);
     let bag = Bag::new(rows, binned, fitting.seed_for("forest"));
     bag.grow_forest(&fitting.settings.shape(100, usize::MAX), fitting)
 }
 
 pub fn single_tree(rows: &Distinct, fitting: &Fitting) -> Ensemble {
-    let binned = Binned::for_all_columns(&rows.data.matrix);
+    let binned = Binned::for_all_columns(&rows.data.matrix).monotone(fitting.settings.monotone);
     let mut samples = labelled_samples(rows, &rows.data.weights);
     let (shape, seed) = (fitting.settings.shape(1, usize::MAX), fitting.seed_for("tree"));
     let nodes = tree::grow(

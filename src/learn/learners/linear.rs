@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::lbfgs::{add_scaled, difference, dot, minimise};
 use crate::learn::error::ensure_sound;
 use crate::learn::logistic::sigmoid;
-use crate::learn::{Dataset, LearnError, LinearWeights, Row};
+use crate::learn::{Dataset, LearnError, LinearWeights, Row, Settings};
 
 /// The solver stops when no slope of the mean loss exceeds this, as scikit-learn's does.
 const TOLERANCE: f64 = 1e-4;
@@ -64,13 +64,13 @@ impl Additive {
     }
 }
 
-pub fn logistic(data: &Dataset, cost: f64) -> Additive {
-    Additive::linear(&solve(data, cost, logistic_loss), 1.0)
+pub fn logistic(data: &Dataset, settings: &Settings) -> Additive {
+    Additive::linear(&fit(data, settings, logistic_loss), 1.0)
 }
 
 /// The SVM with the squared hinge loss, as in LIBLINEAR's default.
-pub fn svm(data: &Dataset, cost: f64) -> Additive {
-    let parameters = solve(data, cost, |margin| {
+pub fn svm(data: &Dataset, settings: &Settings) -> Additive {
+    let parameters = fit(data, settings, |margin| {
         let shortfall = (1.0 - margin).max(0.0);
         (shortfall * shortfall, -2.0 * shortfall)
     });
@@ -120,6 +120,22 @@ fn decision(parameters: &[f64], row: Row) -> f64 {
             .cells()
             .map(|(column, value)| weights[column as usize] * f64::from(value))
             .sum::<f64>()
+}
+
+/// The weights and then the bias. A monotone model gives up each column whose weight is negative,
+/// and is solved again on the rest.
+fn fit(data: &Dataset, settings: &Settings, loss: impl Fn(f64) -> (f64, f64) + Sync) -> Vec<f64> {
+    let (cost, width) = (settings.cost(), data.matrix.width());
+    let mut parameters = solve(data, cost, &loss);
+    while settings.monotone && parameters[..width].iter().any(|&weight| weight < 0.0) {
+        let kept: Vec<u32> =
+            (0..width as u32).filter(|&at| parameters[at as usize] > 0.0).collect();
+        let solved = solve(&data.take_columns(&kept), cost, &loss);
+        parameters.fill(0.0);
+        let places = kept.iter().map(|&at| at as usize).chain([width]);
+        places.zip(solved).for_each(|(at, value)| parameters[at] = value);
+    }
+    parameters
 }
 
 /// Minimises the weighted loss plus `|weights|² / (2 × cost)`. The bias is not penalised.

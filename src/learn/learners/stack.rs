@@ -32,12 +32,13 @@ impl Predictor {
         require_minority(&data.labels, FOLDS, "the stack")?;
         let seed = fitting.seed_for("stack");
         let all_rows = Distinct::of(data);
-        let svm =
-            if all_rows.counts.len() <= MOST_KERNEL_ROWS { Learner::SvmRbf } else { Learner::Svm };
+        let is_monotone = fitting.settings.monotone;
+        let has_kernel = !is_monotone && all_rows.counts.len() <= MOST_KERNEL_ROWS;
+        // Distances cannot be monotone, so a linear SVM and a forest then take those two places.
         let learners = [
-            svm,
+            if has_kernel { Learner::SvmRbf } else { Learner::Svm },
             Learner::Logistic,
-            Learner::Knn,
+            if is_monotone { Learner::Forest } else { Learner::Knn },
             Learner::Tree,
             Learner::Boosting,
             Learner::AdaBoost,

@@ -16,7 +16,7 @@ pub(crate) fn parts<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 }
 
 /// Decodes a list that no training run makes longer than `MOST`.
-pub(super) fn at_most<'de, const MOST: usize, D: Deserializer<'de>, T: Deserialize<'de>>(
+pub(crate) fn at_most<'de, const MOST: usize, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
     struct List<const MOST: usize, T>(PhantomData<T>);

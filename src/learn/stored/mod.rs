@@ -4,7 +4,7 @@ mod bounded;
 mod convert;
 mod format1;
 
-pub(crate) use bounded::parts;
+pub(crate) use bounded::{at_most, parts};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Model;

@@ -27,6 +27,8 @@ pub struct Binned {
     pub layout: Layout,
     /// How many columns a node tries.
     pub tried: usize,
+    /// Whether the upper side of a cut must not have the lower output.
+    pub is_monotone: bool,
     /// Each column's first slot, and then the number of slots.
     first_slots: Vec<u32>,
     /// Each column's slot for the value zero.
@@ -44,6 +46,11 @@ impl Binned {
     /// For trees that try the square root of the columns at each node.
     pub fn for_forest(matrix: &Matrix) -> Self {
         Self::new(matrix, matrix.width().isqrt())
+    }
+
+    /// The same, for trees whose output never falls as a value rises, if `is_monotone`.
+    pub fn monotone(self, is_monotone: bool) -> Self {
+        Self { is_monotone, ..self }
     }
 
     fn new(matrix: &Matrix, tried: usize) -> Self {
@@ -85,7 +92,7 @@ impl Binned {
             }
             Layout::Rows { starts, slots }
         };
-        Self { layout, tried, first_slots, zero_slots, slots }
+        Self { layout, tried, is_monotone: false, first_slots, zero_slots, slots }
     }
 
     pub fn width(&self) -> usize {

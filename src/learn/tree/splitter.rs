@@ -109,6 +109,7 @@ pub struct Cut {
 struct Contest {
     total: Sums,
     min_leaf: i64,
+    is_monotone: bool,
     score: f64,
     best: Option<Cut>,
 }
@@ -125,7 +126,7 @@ impl Contest {
                 let score = (low_target * low_target * high_weight
                     + high_target * high_target * low_weight)
                     / (low_weight * high_weight);
-                if score > self.score {
+                if score > self.score && !(self.is_monotone && above.mean() < below.mean()) {
                     // Halfway through the empty bins, as an exact tree cuts halfway between values.
                     (self.score, self.best) =
                         (score, Some(Cut { slot: (previous + slot - 1) / 2, below }));
@@ -170,7 +171,8 @@ impl<'a> Splitter<'a> {
         if total.is_pure(samples) || total.count() / 2 < min_leaf {
             return None;
         }
-        let mut contest = Contest { total, min_leaf: min_leaf as i64, score: -1.0, best: None };
+        let (min_leaf, is_monotone) = (min_leaf as i64, self.binned.is_monotone);
+        let mut contest = Contest { total, min_leaf, is_monotone, score: -1.0, best: None };
         match &self.binned.layout {
             Layout::Columns { height, bins } => {
                 self.search_columns(samples, bins, *height, seed, &mut contest)

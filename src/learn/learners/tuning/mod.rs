@@ -31,7 +31,7 @@ pub fn tuned_forest(
 ) -> Result<Ensemble, LearnError> {
     let seed = fitting.seed_for("tuning");
     let rows = Distinct::of(data);
-    let binned = Binned::for_forest(&rows.data.matrix);
+    let binned = Binned::for_forest(&rows.data.matrix).monotone(fitting.settings.monotone);
     let mut bag = Bag::new(&rows, &binned, seed);
     bag.draws = bag.draws.min(MOST_DRAWS);
     let smallest_leaves = match fitting.settings.stack_nodes {

@@ -17,7 +17,7 @@ use super::levels::{CELLS, DEPTH_PER_LEVEL, LEVELS, Levels, TREES_PER_LEVEL};
 use crate::learn::Split;
 use crate::learn::learners::forest::Bag;
 use crate::learn::random::Seed;
-use crate::learn::tree::{Node, Sample, Splitter, Sums, child_seeds};
+use crate::learn::tree::{Bounds, Node, Sample, Splitter, Sums, child_seeds};
 
 /// A distinct row of the test part, and its position in [`Votes`].
 #[derive(Clone, Copy)]
@@ -56,6 +56,7 @@ pub fn fold_accuracies(
             let (mut samples, seed) = bag.draw(tree);
             let root = Place {
                 sums: Sums::of(&samples),
+                bounds: Bounds::NONE,
                 seed,
                 depth: 0,
                 reached_from: Levels::default(),
@@ -135,6 +136,7 @@ fn add_each(sums: &mut [i32], more: &[i32]) {
 #[derive(Clone, Copy)]
 struct Place {
     sums: Sums,
+    bounds: Bounds,
     seed: Seed,
     depth: usize,
     /// The strictest limits on depth and size under which a tree has this node.
@@ -158,8 +160,8 @@ impl Walker<'_> {
         place: Place,
         mut leaves: Range<usize>,
     ) {
-        let Place { sums, seed, depth, reached_from, counted } = place;
-        let output = Node::leaf(sums.mean()).value;
+        let Place { sums, bounds, seed, depth, reached_from, counted } = place;
+        let output = Node::leaf(bounds.mean(sums)).value;
         let children_from = Levels {
             depth: depth / DEPTH_PER_LEVEL,
             split: LEVELS.saturating_sub(sums.count()),
@@ -190,9 +192,10 @@ impl Walker<'_> {
             );
             let ((low_samples, high_samples), (low_queries, high_queries)) =
                 (samples.split_at_mut(sample_middle), queries.split_at_mut(query_middle));
-            let seeds = child_seeds(seed);
+            let (seeds, bounds) = (child_seeds(seed), bounds.divide(sides, binned));
             let child = |side: usize| Place {
                 sums: sides[side],
+                bounds: bounds[side],
                 seed: seeds[side],
                 depth: depth + 1,
                 reached_from: children_from,
