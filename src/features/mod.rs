@@ -2,5 +2,6 @@
 
 mod apk;
 pub mod mail;
+pub mod manifest;
 
 pub use apk::AppFeature;

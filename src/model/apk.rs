@@ -11,10 +11,8 @@ const REASONS: usize = 5;
 /// The part that a model's score plays in an app's verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum View {
-    /// It judges what the app declares.
+    /// It judges what the app declares, which is never enough for `malware`.
     Manifest,
-    /// It judges the calls in the app's code.
-    Code,
     /// It was trained by the user, who knows what it should flag.
     Custom,
 }
@@ -60,12 +58,12 @@ impl AppModel {
             .then(|| self.judge(name, &RowBuf::binary(AppFeature::present(&self.features, app))))
     }
 
-    pub(super) fn reads_code(&self) -> bool {
+    fn reads_code(&self) -> bool {
         self.features.iter().any(|feature| matches!(feature, AppFeature::Api(_)))
     }
 
     /// The opinion of an app that has exactly the features in `row`.
-    pub(crate) fn judge(&self, name: &str, row: &RowBuf) -> ModelScore {
+    fn judge(&self, name: &str, row: &RowBuf) -> ModelScore {
         let row = row.as_row();
         let score = self.fitted.probability(row);
         // Reasons speak for the side that the score falls on.

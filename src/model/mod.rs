@@ -2,8 +2,10 @@
 
 mod apk;
 mod card;
+pub(crate) mod family;
 mod file;
 pub(crate) mod mail;
+pub(crate) mod manifest;
 mod set;
 mod stored;
 
@@ -16,6 +18,7 @@ pub use apk::{AppModel, AppScore, View};
 pub use card::{Card, Kind, Rate, Source};
 pub use file::{FORMAT, FormatError};
 pub use mail::MailModel;
+pub use manifest::ManifestModel;
 pub use set::Models;
 
 use crate::record::Thresholds;
@@ -46,6 +49,8 @@ pub enum Body {
     },
     /// It scores apps.
     Apk(AppModel),
+    /// It scores what apps declare.
+    Manifest(ManifestModel),
     /// It scores messages.
     Mail(MailModel),
 }
@@ -98,6 +103,7 @@ impl Model {
         match &body {
             Body::Table { columns, fitted, .. } => validate_columns(fitted, columns.len())?,
             Body::Apk(model) => model.validate()?,
+            Body::Manifest(model) => model.validate()?,
             Body::Mail(model) => model.validate()?,
         }
         Ok(Self { card, body })

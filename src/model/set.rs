@@ -6,15 +6,12 @@ use std::sync::LazyLock;
 use super::file::Parts;
 use super::{AppScore, Body, Card, FormatError, MailModel, Model, ModelError, ModelFault, View};
 use crate::apk::ApkFacts;
+use crate::features::manifest::Declared;
 use crate::mail::MailFacts;
 use crate::record::ModelScore;
 
 const EMBEDDED_MAIL: &[&[u8]] = &[include_bytes!("../../models/mail.model")];
-const EMBEDDED_APK: &[&[u8]] = &[
-    include_bytes!("../../models/apk-manifest-stack.model"),
-    include_bytes!("../../models/apk-manifest-cil.model"),
-    include_bytes!("../../models/apk-code.model"),
-];
+const EMBEDDED_APK: &[&[u8]] = &[include_bytes!("../../models/apk-manifest.model")];
 
 /// The models that a scan uses.
 #[derive(Debug, Clone, Default)]
@@ -39,7 +36,7 @@ impl Models {
         let model = Model::open(path)?;
         let refuse = |fault| Err(ModelError { path: path.to_owned(), fault });
         match model.body {
-            Body::Apk(_) => self.own_apk.push(model),
+            Body::Apk(_) | Body::Manifest(_) => self.own_apk.push(model),
             Body::Mail(_) if self.own_mail.is_some() => return refuse(ModelFault::SecondForMail),
             Body::Mail(_) => self.own_mail = Some(model),
             Body::Table { .. } => return refuse(ModelFault::NotForScanning),
@@ -51,16 +48,15 @@ impl Models {
     pub fn score_apk(&self, app: &ApkFacts) -> Vec<AppScore> {
         static EMBEDDED: LazyLock<Vec<Model>> = LazyLock::new(|| decode(EMBEDDED_APK));
         let models = if self.own_apk.is_empty() { &EMBEDDED } else { &self.own_apk };
-        let score = |model: &Model| match &model.body {
-            Body::Apk(body) => {
-                let view = match (self.own_apk.is_empty(), body.reads_code()) {
-                    (false, _) => View::Custom,
-                    (true, true) => View::Code,
-                    (true, false) => View::Manifest,
-                };
-                Some(AppScore { view, model: body.score(&model.card.name, app)? })
-            }
-            _ => None,
+        let score = |Model { card, body }: &Model| {
+            let (view, model) = match body {
+                Body::Manifest(body) => {
+                    (View::Manifest, body.score(&card.name, &Declared::by(app)?))
+                }
+                Body::Apk(body) => (View::Custom, body.score(&card.name, app)?),
+                Body::Table { .. } | Body::Mail(_) => return None,
+            };
+            Some(AppScore { view, model })
         };
         models.iter().filter_map(score).collect()
     }

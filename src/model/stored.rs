@@ -3,11 +3,17 @@
 //! Postcard stores no field names, so these types are the format: an enum may gain a variant at
 //! its end, and nothing else may change.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{AppModel, Body, MailModel, VisibleCode};
+use super::family::{Families, Profile};
+use super::manifest::MOST_MEMBERS;
+use super::{AppModel, Body, MailModel, ManifestModel, VisibleCode};
 use crate::features::AppFeature;
-use crate::learn::{self, stored::parts};
+use crate::features::manifest::Trait;
+use crate::learn::{
+    self,
+    stored::{at_most, parts},
+};
 use crate::record::Thresholds;
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +36,19 @@ pub enum StoredBody {
         methods: Vec<String>,
     },
     Mail(MailModel),
+    Manifest {
+        #[serde(deserialize_with = "parts")]
+        traits: Vec<StoredTrait>,
+        #[serde(deserialize_with = "at_most::<MOST_MEMBERS, _, _>")]
+        members: Vec<learn::Model>,
+        suspicious: f64,
+        malicious: f64,
+        #[serde(deserialize_with = "parts")]
+        markers: Vec<String>,
+        /// A family's name, and positions in `markers`.
+        #[serde(deserialize_with = "parts")]
+        profiles: Vec<(String, Vec<u32>)>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +56,22 @@ pub enum StoredFeature {
     Permission(String),
     Intent(String),
     Api(String),
+}
+
+/// A trait, stored as its name.
+pub struct StoredTrait(&'static Trait);
+
+impl Serialize for StoredTrait {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.0.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for StoredTrait {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let known = Trait::named(&String::deserialize(deserializer)?);
+        known.map(Self).ok_or_else(|| de::Error::custom("unknown trait"))
+    }
 }
 
 impl From<Body> for StoredBody {
@@ -54,6 +89,20 @@ impl From<Body> for StoredBody {
                 methods: needs.methods,
             },
             Body::Mail(model) => Self::Mail(model),
+            Body::Manifest(ManifestModel { traits, members, thresholds, families }) => {
+                Self::Manifest {
+                    traits: traits.into_iter().map(StoredTrait).collect(),
+                    members,
+                    suspicious: thresholds.suspicious,
+                    malicious: thresholds.malicious,
+                    markers: families.markers,
+                    profiles: families
+                        .profiles
+                        .into_iter()
+                        .map(|it| (it.family, it.markers))
+                        .collect(),
+                }
+            }
         }
     }
 }
@@ -73,6 +122,18 @@ impl From<StoredBody> for Body {
                 })
             }
             StoredBody::Mail(model) => Self::Mail(model),
+            StoredBody::Manifest { traits, members, suspicious, malicious, markers, profiles } => {
+                let profile = |(family, markers)| Profile { family, markers };
+                Self::Manifest(ManifestModel {
+                    traits: traits.into_iter().map(|stored| stored.0).collect(),
+                    members,
+                    thresholds: Thresholds { suspicious, malicious },
+                    families: Families {
+                        markers,
+                        profiles: profiles.into_iter().map(profile).collect(),
+                    },
+                })
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ mod error;
 mod evaluation;
 mod feature_table;
 pub mod mail;
+mod manifests;
 mod plan;
 pub mod recipe;
 mod report;

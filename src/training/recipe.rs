@@ -9,13 +9,24 @@ use super::TrainingError;
 use super::apk_recipe::AppRecipe;
 pub(super) use super::error::{parse, unusable};
 use super::mail::MailRecipe;
+use super::manifests::ManifestRecipe;
 use crate::learn::Progress;
-use crate::model::{Kind, Model};
+use crate::model::Model;
 
 /// What every recipe says. The rest depends on its kind.
 #[derive(Deserialize)]
 struct Head {
-    kind: Kind,
+    kind: RecipeKind,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum RecipeKind {
+    /// From tables of permissions, intents or calls.
+    Apk,
+    /// From whole manifests.
+    Manifest,
+    Mail,
 }
 
 /// Builds the model of a recipe. The paths in the recipe start from the folder `data`.
@@ -29,13 +40,15 @@ pub fn build(
 ) -> Result<Model, TrainingError> {
     let text = fs::read_to_string(recipe).map_err(|error| unusable(recipe, error))?;
     match parse::<Head>(recipe, &text)?.kind {
-        Kind::Mail => parse::<MailRecipe>(recipe, &text)?
+        RecipeKind::Mail => parse::<MailRecipe>(recipe, &text)?
             .without(recipe, without)?
             .build(recipe, data, progress),
         _ if !without.is_empty() => {
             Err(unusable(recipe, "only a mail recipe can leave out a source"))
         }
-        Kind::Apk => parse::<AppRecipe>(recipe, &text)?.build(recipe, data, progress),
-        kind => Err(unusable(recipe, format!("there are no recipes of kind {kind}"))),
+        RecipeKind::Apk => parse::<AppRecipe>(recipe, &text)?.build(recipe, data, progress),
+        RecipeKind::Manifest => {
+            parse::<ManifestRecipe>(recipe, &text)?.build(recipe, data, progress)
+        }
     }
 }

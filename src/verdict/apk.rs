@@ -1,14 +1,14 @@
 //! The policy for apps.
 //!
-//! A *sign* is a medium finding, or a view of the app whose models pass their first threshold. The
-//! views are the manifest, the code, and a user's own models.
+//! A *sign* is a medium finding, or a view of the app whose model passes its first threshold. The
+//! views are the manifest and a user's own models.
 //!
 //! | Verdict | When |
 //! |---|---|
-//! | `malware` | A strong finding; four signs, of which one is a view; the manifest and the code both past their second threshold; or a user's model past its second threshold |
-//! | `suspicious` | Two signs; the manifest or a user's model as the only sign; or the code past its second threshold |
+//! | `malware` | A strong finding; four signs, of which one is a view; or a user's model past its second threshold |
+//! | `suspicious` | Two signs, or a view as the only sign |
 //!
-//! Permissions alone never make `malware`, since remote-control and backup tools ask for the same.
+//! The manifest alone never makes `malware`, since remote-control and backup tools declare the same.
 
 use super::{Decision, MALICIOUS_FROM, SUSPICIOUS_FROM, on_record_scale};
 use crate::model::{AppScore, View};
@@ -20,51 +20,29 @@ const SIGNS_OF_MALWARE: usize = 4;
 /// The part of a verdict's band that its scores fill, which keeps them out of the next band.
 const BAND_FILLED: f64 = 0.99;
 
-/// What the models of each view say, on the record's scale. A view without a score says 0.
-#[derive(Default)]
-struct Views {
-    manifest: f64,
-    code: f64,
-    own: f64,
+/// The highest score of one view's models, on the record's scale. A view without a score says 0.
+fn highest(scores: &[AppScore], view: View) -> f64 {
+    let of_view = scores.iter().filter(|score| score.view == view);
+    of_view.map(|score| on_record_scale(&score.model)).fold(0.0, f64::max)
 }
 
-impl Views {
-    fn of(models: &[AppScore]) -> Self {
-        let mut views = Self::default();
-        let mut manifest = Vec::new();
-        for AppScore { view, model } in models {
-            let score = on_record_scale(model);
-            match view {
-                View::Manifest => manifest.push(score),
-                View::Code => views.code = score,
-                View::Custom => views.own = views.own.max(score),
-            }
-        }
-        // These read the same permissions, so they are one opinion.
-        views.manifest = manifest.iter().sum::<f64>() / manifest.len().max(1) as f64;
-        views
-    }
-}
-
-pub(super) fn decide(findings: &[Finding], models: &[AppScore]) -> Decision {
-    let Views { manifest, code, own } = Views::of(models);
+pub(super) fn decide(findings: &[Finding], scores: &[AppScore]) -> Decision {
+    let [manifest, custom] = [View::Manifest, View::Custom].map(|view| highest(scores, view));
     let against = findings.iter().filter(|finding| finding.suggests != Verdict::Benign);
     let count = |strength| against.clone().filter(|finding| finding.strength == strength).count();
-    let flagging = [manifest, code, own].iter().filter(|&&view| view >= SUSPICIOUS_FROM).count();
+    let flagging = [manifest, custom].iter().filter(|&&view| view >= SUSPICIOUS_FROM).count();
     let signs = count(Strength::Medium) + flagging;
 
     let is_malware = count(Strength::Strong) > 0
         || (signs >= SIGNS_OF_MALWARE && flagging > 0)
-        || manifest.min(code).max(own) >= MALICIOUS_FROM;
-    let is_suspicious = signs >= SIGNS_OF_SUSPICIOUS
-        || manifest.max(own) >= SUSPICIOUS_FROM
-        || code >= MALICIOUS_FROM;
+        || custom >= MALICIOUS_FROM;
+    let is_suspicious = signs >= SIGNS_OF_SUSPICIOUS || flagging > 0;
     let (from, to) = match (is_malware, is_suspicious) {
         (true, _) => (MALICIOUS_FROM, 1.0),
         (false, true) => (SUSPICIOUS_FROM, MALICIOUS_FROM),
         (false, false) => (0.0, SUSPICIOUS_FROM),
     };
-    let risk = against.fold(manifest.max(code).max(own), raised);
+    let risk = against.fold(manifest.max(custom), raised);
     Decision::from_score(from + (to - from) * BAND_FILLED * risk, Verdict::Malware)
 }
 
@@ -88,7 +66,7 @@ mod tests {
     const RAISED: f64 = 0.85;
     const HIGH: f64 = 1.0;
 
-    /// The scores are those of the two manifest models, the code model and a user's model.
+    /// The scores are those of the manifest model and a user's model.
     fn judge(strengths: &[Strength], scores: &[f64]) -> Decision {
         let finding = |&strength| Finding::new("", "", strength, Verdict::Malware, Vec::new());
         let thresholds = Thresholds { suspicious: 0.8, malicious: 0.9 };
@@ -96,7 +74,7 @@ mod tests {
             view,
             model: ModelScore { name: String::new(), score, thresholds, reasons: Vec::new() },
         };
-        let views = [View::Manifest, View::Manifest, View::Code, View::Custom].into_iter();
+        let views = [View::Manifest, View::Custom].into_iter();
         decide(
             &Vec::from_iter(strengths.iter().map(finding)),
             &Vec::from_iter(views.zip(scores).map(model)),
@@ -105,19 +83,17 @@ mod tests {
 
     #[test]
     fn the_policy_is_as_its_table_says() {
-        let cases: [(&[Strength], &[f64], Verdict); 12] = [
-            (&[Weak, Weak, Weak, Medium], &[LOW, LOW, LOW], Verdict::Benign),
-            (&[], &[RAISED, LOW, LOW], Verdict::Benign),
-            (&[], &[LOW, LOW, RAISED], Verdict::Benign),
-            (&[Medium], &[LOW, LOW, RAISED], Verdict::Suspicious),
-            (&[], &[LOW, LOW, HIGH], Verdict::Suspicious),
-            (&[], &[HIGH, HIGH], Verdict::Suspicious),
-            (&[Medium; 6], &[LOW, LOW, LOW], Verdict::Suspicious),
-            (&[], &[LOW, LOW, LOW, RAISED], Verdict::Suspicious),
+        let cases: [(&[Strength], &[f64], Verdict); 10] = [
+            (&[Weak, Weak, Weak, Medium], &[LOW], Verdict::Benign),
+            (&[], &[RAISED], Verdict::Suspicious),
+            (&[], &[HIGH], Verdict::Suspicious),
+            (&[Medium; 2], &[LOW], Verdict::Suspicious),
+            (&[Medium; 2], &[HIGH], Verdict::Suspicious),
+            (&[Medium; 6], &[LOW], Verdict::Suspicious),
+            (&[], &[LOW, RAISED], Verdict::Suspicious),
             (&[Strong], &[], Verdict::Malware),
-            (&[Medium; 3], &[RAISED, RAISED], Verdict::Malware),
-            (&[], &[HIGH, HIGH, HIGH], Verdict::Malware),
-            (&[], &[LOW, LOW, LOW, HIGH], Verdict::Malware),
+            (&[Medium; 3], &[RAISED], Verdict::Malware),
+            (&[], &[LOW, HIGH], Verdict::Malware),
         ];
         for (strengths, scores, verdict) in cases {
             assert_eq!(judge(strengths, scores).verdict, verdict, "{strengths:?} {scores:?}");
@@ -126,7 +102,7 @@ mod tests {
 
     #[test]
     fn more_evidence_ranks_higher_within_a_verdict() {
-        assert!(judge(&[Medium], &[LOW; 3]).score > judge(&[], &[LOW; 3]).score);
-        assert!(judge(&[Strong], &[RAISED; 3]).score > judge(&[Strong], &[LOW; 3]).score);
+        assert!(judge(&[Medium], &[LOW]).score > judge(&[], &[LOW]).score);
+        assert!(judge(&[Strong], &[RAISED]).score > judge(&[Strong], &[LOW]).score);
     }
 }

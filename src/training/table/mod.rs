@@ -36,15 +36,18 @@ pub fn read(tables: &[(PathBuf, Layout)]) -> Result<FeatureTable, TableError> {
 }
 
 fn cells(path: &Path, layout: &Layout) -> Result<cells::Cells, Fault> {
-    let bytes = contents(path)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    if memchr::memchr(0, text.as_bytes()).is_some() {
-        Err(Fault::NotText)
-    } else if text.trim_start().starts_with('{') {
+    let text = text(path)?;
+    if text.trim_start().starts_with('{') {
         json_rows::read(&text)
     } else {
         delimited::read(&text, &layout.label)
     }
+}
+
+/// The text of a file, plain or gzipped.
+pub(super) fn text(path: &Path) -> Result<String, Fault> {
+    let text = encoding_rs::UTF_8.decode(&contents(path)?).0.into_owned();
+    if text.contains('\0') { Err(Fault::NotText) } else { Ok(text) }
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>, Fault> {

@@ -30,11 +30,6 @@ pub fn data(name: &str) -> PathBuf {
     PathBuf::from(env::var_os("CRIBBLE_DATA").expect("CRIBBLE_DATA names the data")).join(name)
 }
 
-/// The content of a gzipped file under the outside data.
-pub fn gunzipped_data(name: &str) -> impl std::io::BufRead {
-    std::io::BufReader::new(flate2::read::GzDecoder::new(fs::File::open(data(name)).unwrap()))
-}
-
 /// A plain, harmless message.
 pub fn message(subject: &str, body: &str) -> String {
     format!(
