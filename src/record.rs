@@ -323,6 +323,9 @@ pub struct MessageSummary {
     /// Link targets, unwrapped, from the body and the attachments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// For each link that an attachment holds, the first file and the place in it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub link_places: BTreeMap<String, String>,
     /// SHA-256 of each attachment. Listed for flagged messages only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachment_hashes: Vec<String>,

@@ -26,6 +26,8 @@ impl MailFacts {
     /// The facts for the message's record. A `flagged` one also lists its attachments' hashes.
     pub fn summary(&self, flagged: bool) -> MessageSummary {
         let recipients = self.recipients.iter().chain(&self.envelope_recipients);
+        // Backwards, so that the first place of a link is the one that stays.
+        let placed = self.links.iter().rev();
         let mut summary = MessageSummary {
             id: self.id.clone(),
             from: self.from.as_ref().map(display),
@@ -41,6 +43,9 @@ impl MailFacts {
             return_path: self.return_path.clone(),
             sending_ip: self.authentication.sending_ip,
             links: distinct(self.links.iter().map(|link| &link.url)),
+            link_places: placed
+                .filter_map(|it| Some((it.url.clone(), it.place.clone()?)))
+                .collect(),
             campaign: campaign::id(&self.text),
             repairs: self.repairs.iter().map(|&repair| repair.to_owned()).collect(),
             ..MessageSummary::default()

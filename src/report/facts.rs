@@ -21,7 +21,11 @@ pub fn of(record: &Record) -> Vec<Fact<'_>> {
         add("Date", Cow::from(message.date.as_slice()));
         add("In this mailbox", Cow::from(&message.context));
         add("Answered in", Cow::from(&message.replies));
-        add("Links", Cow::from(&message.links));
+        let placed = |link: &String| match message.link_places.get(link) {
+            Some(place) => format!("{link} (in {place})"),
+            None => link.clone(),
+        };
+        add("Links", message.links.iter().map(placed).collect());
         add("Attachments", Cow::from(&message.attachments));
         add("Attachment SHA-256", Cow::from(&message.attachment_hashes));
         add("Repairs", Cow::from(&message.repairs));

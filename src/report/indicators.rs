@@ -48,6 +48,8 @@ struct Occurrences {
     items: u64,
     /// The address of the first item with the worst verdict, as a cell.
     example: Rc<str>,
+    /// The attachment of that item in which a link was found.
+    place: String,
 }
 
 /// Holds each distinct indicator, and each sender of benign mail, until the end.
@@ -99,9 +101,13 @@ impl<W: Write> Renderer for Indicators<W> {
     fn item(&mut self, record: &Record) -> io::Result<()> {
         if record.verdict.is_flagged() {
             let example: Rc<str> = cell(&inert(&cut(&record.path, LONGEST_EXAMPLE))).into();
-            for indicator in mentioned_by(record) {
-                let this =
-                    || Occurrences { worst: record.verdict, items: 0, example: example.clone() };
+            for (indicator, place) in mentioned_by(record) {
+                let this = || Occurrences {
+                    worst: record.verdict,
+                    items: 0,
+                    example: example.clone(),
+                    place: cell(&inert(&cut(place, LONGEST_EXAMPLE))).into(),
+                };
                 let occurrences = self.seen.entry(indicator).or_insert_with(this);
                 if record.verdict > occurrences.worst {
                     *occurrences = Occurrences { items: occurrences.items, ..this() };
@@ -124,38 +130,46 @@ impl<W: Write> Renderer for Indicators<W> {
         // A block list needs working links. A terminal, which has a width, would make them clickable.
         let show = if self.options.width.is_some() { inert } else { printable };
         let mut writer = ::csv::Writer::from_writer(&mut self.out);
-        write_row(&mut writer, ["indicator", "type", "verdict", "items", "example"])?;
-        for ((kind, value), Occurrences { worst, items, example }) in &listed {
+        write_row(&mut writer, ["indicator", "type", "verdict", "items", "example", "place"])?;
+        for ((kind, value), Occurrences { worst, items, example, place }) in &listed {
             let value = cell(&show(value));
             write_row(
                 &mut writer,
-                [&value, kind.name(), worst.name(), &items.to_string(), example],
+                [&value, kind.name(), worst.name(), &items.to_string(), example, place],
             )?;
         }
         writer.flush()
     }
 }
 
-fn mentioned_by(record: &Record) -> HashSet<(Kind, String)> {
-    let mut found = HashSet::default();
-    if record.apk.is_some() {
-        found.extend(record.sha256.clone().map(|hash| (Kind::App, hash)));
+/// Each indicator with its place, which is empty unless it is a link in an attachment.
+fn mentioned_by(record: &Record) -> HashMap<(Kind, String), &str> {
+    let mut found = HashMap::default();
+    let mut add = |kind, value, place| {
+        found.entry((kind, value)).or_insert(place);
+    };
+    if let (Some(_), Some(hash)) = (&record.apk, &record.sha256) {
+        add(Kind::App, hash.clone(), "");
     }
     let Some(message) = &record.message else {
         return found;
     };
-    found.extend(message.attachment_hashes.iter().map(|hash| (Kind::Attachment, hash.clone())));
-    for mut url in message.links.iter().filter_map(|link| Url::parse(link).ok()) {
+    message.attachment_hashes.iter().for_each(|hash| add(Kind::Attachment, hash.clone(), ""));
+    for link in &message.links {
+        let Ok(mut url) = Url::parse(link) else { continue };
+        let place = message.link_places.get(link).map_or("", String::as_str);
         // No proxy sees a fragment, and it often holds the recipient's address.
         url.set_fragment(None);
         if let Some(host) = url.host_str().filter(|host| is_public(host)) {
-            found.insert((Kind::Domain, host.trim_end_matches('.').to_owned()));
-            found.insert((Kind::Link, spreadsheet_safe(url.as_str())));
+            add(Kind::Domain, host.trim_end_matches('.').to_owned(), place);
+            add(Kind::Link, spreadsheet_safe(url.as_str()), place);
         }
     }
     if let Some(address) = sender(message).filter(|_| !may_be_spoofed(record)) {
-        found.extend(sender_host(&address).map(|host| (Kind::Domain, host)));
-        found.extend(is_plain_address(&address).then_some((Kind::Sender, address)));
+        sender_host(&address).into_iter().for_each(|host| add(Kind::Domain, host, ""));
+        if is_plain_address(&address) {
+            add(Kind::Sender, address, "");
+        }
     }
     found
 }

@@ -52,7 +52,8 @@ pub(super) fn look_up(search: &mut IndicatorSearch, item: &Item) -> io::Result<V
                 .for_each(|address| search.sender(address));
             message.authentication.sending_ip.into_iter().for_each(|ip| search.sending_ip(ip));
             for link in &message.links {
-                search.link(&link.url);
+                let name = link.place.as_ref().map(|place| format!("link in {place}"));
+                search.link(name.as_deref().unwrap_or("link"), &link.url);
             }
             Ok(Verdict::Phishing)
         }

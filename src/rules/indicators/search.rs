@@ -90,11 +90,11 @@ impl<'a> IndicatorSearch<'a> {
     }
 
     /// Looks up where a message's link leads, and any URL that it passes on, as a redirect does.
-    pub fn link(&mut self, url: &str) {
+    pub fn link(&mut self, name: &str, url: &str) {
         if let Some(Link { host, path }) = self.index.has_hosts.then(|| Link::parse(url)).flatten()
         {
-            self.host(Match::Network, "link", &host, &path);
-            self.urls_in(Match::Network, "link", &path);
+            self.host(Match::Network, name, &host, &path);
+            self.urls_in(Match::Network, name, &path);
         }
     }
 
