@@ -13,6 +13,8 @@ use crate::record::Unread;
 
 /// The name of an app that stands in the same file before the one that the directory describes.
 const JOINED_APP: &str = "(leading data)";
+/// The image in which a system module keeps its apps and code.
+const APEX_PAYLOAD: &[u8] = b"apex_payload.img";
 /// Nothing smaller holds a DEX header.
 const LEAST_BYTES: u64 = 0x70;
 /// Compiled resources are many, so the small ones are not opened unless they are raw files.
@@ -94,6 +96,10 @@ impl Search {
         name: &dyn Fn() -> String,
         depth: usize,
     ) -> Result<(), ApkError> {
+        if &*entry.name == APEX_PAYLOAD {
+            self.unread.push(Unread::new(name(), "the file system of an APEX is not supported"));
+            return Ok(());
+        }
         let head = archive.peek::<8>(entry, &mut self.inflater, &mut self.allowance)?;
         let Some(format @ (Format::Dex | Format::Zip)) =
             head.map(|head| identify::by_content(&head))

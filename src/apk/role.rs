@@ -34,7 +34,8 @@ pub fn zip_role(blob: &Blob) -> ZipRole {
         Err(_) => {
             let head = blob.head(HEAD_BYTES).unwrap_or_default();
             let names = |name: &&str| memchr::memmem::find(&head, name.as_bytes()).is_some();
-            if APP_NAMES.iter().any(names) { ZipRole::App } else { ZipRole::Other }
+            let is_zip = identify::by_content(&head) == Format::Zip;
+            if is_zip && APP_NAMES.iter().any(names) { ZipRole::App } else { ZipRole::Other }
         }
     }
 }

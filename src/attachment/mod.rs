@@ -2,6 +2,8 @@
 //! was not read. Each format has one file here and one row in `table.rs`.
 
 mod analysis;
+mod cache;
+mod likely_passwords;
 mod markers;
 mod office;
 mod package;
@@ -13,6 +15,8 @@ mod table;
 mod target;
 
 pub(crate) use analysis::{Contents, Embedded, Input};
-pub(crate) use table::{analyse, has_analyser};
+pub(crate) use cache::Cache;
+pub(crate) use likely_passwords::likely_passwords;
+pub(crate) use table::has_analyser;
 
 use analysis::{Analysis, Failure};

@@ -1,10 +1,11 @@
-//! Decompresses gzip and xz streams, and bounds how far anything may expand.
+//! Decompresses gzip, xz and bzip2 streams, and bounds how far anything may expand.
 
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::GzDecoder;
 use liblzma::bufread::XzDecoder;
 use liblzma::stream::{self, CONCATENATED, Stream};
@@ -15,7 +16,7 @@ use crate::limits::{DECODER_MEMORY, EXPANSION_ALLOWANCE, EXPANSION_RATIO, LimitE
 
 const INPUT_BUFFER: usize = 64 << 10;
 
-type Input<'a> = BufReader<Box<dyn Read + 'a>>;
+pub(super) type Input<'a> = BufReader<Box<dyn Read + 'a>>;
 
 /// Turns a compressed stream into its content.
 pub type Decoder = for<'a> fn(Input<'a>) -> Box<dyn Read + 'a>;
@@ -39,6 +40,25 @@ pub(super) fn xz(input: Input<'_>) -> Box<dyn Read + '_> {
     let stream = Stream::new_stream_decoder(DECODER_MEMORY.most, CONCATENATED)
         .expect("the flags are valid and nothing large is allocated yet");
     Box::new(XzDecoder::new_stream(input, stream))
+}
+
+pub(super) fn bzip2(input: Input<'_>) -> Box<dyn Read + '_> {
+    Box::new(MultiBzDecoder::new(input))
+}
+
+/// The name that a gzip stream keeps of its content, under which 7-Zip and WinRAR show it.
+pub fn original_name(head: &[u8]) -> Option<String> {
+    let name = GzDecoder::new(head).header()?.filename()?.to_vec();
+    Some(String::from_utf8_lossy(&name).into_owned()).filter(|name| !name.is_empty())
+}
+
+/// A stream that gives this error, if any, and then ends.
+pub struct Failing(pub Option<io::Error>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
 }
 
 /// Holds a decoder to the limit on expansion, and gives its errors a cause that users understand.

@@ -64,6 +64,12 @@ impl ContainerError {
         }
     }
 
+    /// Gives this error anew for each of the files that it keeps from being read.
+    pub(super) fn shared(self) -> impl Fn() -> Self {
+        let error = Arc::new(self);
+        move || Self::Io(io::Error::other(Arc::clone(&error)))
+    }
+
     /// Whether the cause is a password that is missing.
     pub fn is_locked(&self) -> bool {
         matches!(self, Self::Locked | Self::WrongPassword)

@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use bytes::{Buf, Bytes};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memmem::{self, Finder};
 
 use super::{Child, ContainerError, Visitor};
@@ -24,6 +25,8 @@ const GIT_PATCH_DATE: &[u8] = b" Mon Sep 17 00:00:00 2001";
 static FROM: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"From "));
 
 pub(super) fn unpack(reader: impl Read, visit: &mut Visitor) -> Result<(), ContainerError> {
+    // Only a UTF-16 byte order mark makes this change anything.
+    let reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(reader);
     Splitter::new(reader, CHUNK_BYTES).run(visit)
 }
 

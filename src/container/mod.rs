@@ -1,16 +1,23 @@
 //! Turns a mailbox or an archive into its children, as a stream, and any stored message into MIME.
 
+mod adb_backup;
 mod apple;
 mod budget;
+mod cab;
 mod child;
 mod compression;
+mod dbox;
 mod error;
+mod iso;
 mod mbox;
 mod outlook;
 mod part;
 mod passwords;
+mod rar;
+mod seven_zip;
 mod tar;
 mod zip;
+mod zstd;
 
 use std::io::Read;
 use std::ops::ControlFlow;
@@ -20,16 +27,19 @@ use bytes::Bytes;
 
 use self::outlook::msg::Extent;
 use crate::blob::Blob;
-use crate::identify::Kind;
+use crate::identify::Format;
 use crate::limits::SEEKABLE_SIZE;
 use crate::record::Unread;
 
-pub use budget::Budget;
+pub use budget::{Budget, Costs};
 pub use child::{Child, Content, Visitor};
-pub use compression::{Decoder, decompress};
+pub use compression::{Decoder, Failing, decompress, original_name};
 pub use error::{ContainerError, guarded};
 pub use passwords::Passwords;
-pub use zip::{has_directory as has_zip_directory, holds_only_parts, marked_format as zip_format};
+pub use zip::{
+    has_directory as has_zip_directory, holds_only_parts, marked_format as zip_format,
+    may_hide as may_hide_zip,
+};
 
 /// What the user supplies for opening containers.
 #[derive(Debug, Clone, Default)]
@@ -49,15 +59,23 @@ pub enum Reader {
 }
 
 /// The table of containers.
-pub fn reader(format: Kind) -> Option<Reader> {
+pub fn reader(format: Format) -> Option<Reader> {
     use Reader::{Compressed, Seeking, Sequential};
     Some(match format {
-        Kind::Gzip => Compressed(compression::gzip),
-        Kind::Xz => Compressed(compression::xz),
-        Kind::Mbox => Sequential(|stream, visit| mbox::unpack(stream, visit)),
-        Kind::Tar => Sequential(|stream, visit| tar::unpack(stream, visit)),
-        Kind::Pst => Seeking(|blob, _, visit| outlook::pst::unpack(blob.clone(), visit)),
-        Kind::Zip | Kind::Jar => Seeking(zip::unpack),
+        Format::Gzip => Compressed(compression::gzip),
+        Format::Xz => Compressed(compression::xz),
+        Format::Bzip2 => Compressed(compression::bzip2),
+        Format::Zstd => Compressed(zstd::decoder),
+        Format::AdbBackup => Compressed(adb_backup::decoder),
+        Format::Dbox => Sequential(dbox::unpack),
+        Format::Mbox => Sequential(|stream, visit| mbox::unpack(stream, visit)),
+        Format::Tar => Sequential(|stream, visit| tar::unpack(stream, visit)),
+        Format::Pst => Seeking(|blob, _, visit| outlook::pst::unpack(blob.clone(), visit)),
+        Format::Zip | Format::Jar => Seeking(zip::unpack),
+        Format::SevenZip => Seeking(seven_zip::unpack),
+        Format::Rar => Seeking(rar::unpack),
+        Format::Cab => Seeking(cab::unpack),
+        Format::Iso => Seeking(iso::unpack),
         _ => return None,
     })
 }
@@ -67,7 +85,7 @@ pub fn reader(format: Kind) -> Option<Reader> {
 /// A child that cannot be read is visited with its error. An error from this function means that
 /// there may be children beyond those visited.
 pub fn unpack(
-    format: Kind,
+    format: Format,
     content: Content,
     passwords: &Passwords,
     visit: &mut Visitor,
@@ -104,23 +122,27 @@ pub struct Converted {
     pub unread: Vec<Unread>,
 }
 
-/// Converts a [`Kind::Message`], [`Kind::Emlx`], [`Kind::Msg`] or [`Kind::Tnef`] to MIME.
+/// Converts a [`Format::Message`], [`Format::Emlx`], [`Format::Msg`] or [`Format::Tnef`] to MIME.
 ///
 /// `path` is the message's own file, if it has one: Apple Mail keeps attachments near it.
-pub fn to_mime(kind: Kind, bytes: Bytes, path: Option<&Path>) -> Result<Converted, ContainerError> {
+pub fn to_mime(
+    kind: Format,
+    bytes: Bytes,
+    path: Option<&Path>,
+) -> Result<Converted, ContainerError> {
     match kind {
-        Kind::Message => Ok(Converted { mime: bytes, unread: Vec::new() }),
-        Kind::Emlx => Ok(apple::to_mime(&bytes, path)),
-        Kind::Msg => outlook::msg::to_mime(&bytes, Extent::Whole),
-        Kind::Tnef => outlook::tnef::to_mime(bytes),
+        Format::Message => Ok(Converted { mime: bytes, unread: Vec::new() }),
+        Format::Emlx => Ok(apple::to_mime(&bytes, path)),
+        Format::Msg => outlook::msg::to_mime(&bytes, Extent::Whole),
+        Format::Tnef => outlook::tnef::to_mime(bytes),
         _ => Err(ContainerError::Unsupported(format!("the {} format", kind.name()))),
     }
 }
 
 /// Like [`to_mime`], for a caller that reads only the headers: the body may be left out.
-pub fn to_mime_headers(kind: Kind, bytes: Bytes) -> Result<Converted, ContainerError> {
+pub fn to_mime_headers(kind: Format, bytes: Bytes) -> Result<Converted, ContainerError> {
     match kind {
-        Kind::Msg => outlook::msg::to_mime(&bytes, Extent::Headers),
+        Format::Msg => outlook::msg::to_mime(&bytes, Extent::Headers),
         _ => to_mime(kind, bytes, None),
     }
 }

@@ -1,10 +1,10 @@
 //! The passwords that are tried on locked archives and documents.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::budget::Budget;
 use super::error::ContainerError;
-use crate::limits::{KEY_DERIVATION, PASSWORD_TRIES};
+use crate::limits::{KEY_DERIVATION, LimitExceeded, PASSWORD_TRIES};
 
 /// The user's passwords, and for an attachment also the likely ones in its message.
 #[derive(Default)]
@@ -13,6 +13,7 @@ pub struct Passwords<'a> {
     message: Option<FromMessage<'a>>,
     /// The files of one archive or message mostly share theirs, so it is tried first.
     last_accepted: RefCell<Option<String>>,
+    locks_met: Cell<u64>,
 }
 
 struct FromMessage<'a> {
@@ -37,12 +38,28 @@ impl<'a> Passwords<'a> {
         Self { given, message, ..Self::default() }
     }
 
+    /// Whether the work on passwords is limited, as it is for an attachment.
+    pub(super) fn is_limited(&self) -> bool {
+        self.message.is_some()
+    }
+
+    /// Counts the work of deriving more keys from a password.
+    pub(super) fn charge(&self, rounds: u64) -> Result<(), LimitExceeded> {
+        self.message.as_ref().map_or(Ok(()), |it| it.budget.spend(KEY_DERIVATION, rounds))
+    }
+
+    /// How many locks the passwords have been asked for.
+    pub fn locks_met(&self) -> u64 {
+        self.locks_met.get()
+    }
+
     /// What `open` gives for the first password that it accepts. One try takes `rounds` of hashing.
     pub fn try_each<T>(
         &self,
         rounds: u64,
         mut open: impl FnMut(&str) -> Option<T>,
     ) -> Result<T, ContainerError> {
+        self.locks_met.update(|count| count + 1);
         KEY_DERIVATION.check(rounds)?;
         let last = self.last_accepted.borrow().clone();
         let likely =

@@ -43,10 +43,18 @@ impl Identity {
         // A self-extracting archive is a program, and a page may open with mail headers.
         let actual = shown.filter(|&shown| scanned != Format::Tar || shown == Format::Program);
         let actual = actual.unwrap_or(scanned);
+        let is_page = |page: &Format| matches!(page, Format::Html | Format::Mhtml | Format::Svg);
         let kind = match actual.kind() {
             FileKind::Other => claimed,
             // An installer is a compound file, and an HTML application a page.
             kind if named.runs() && !kind.runs() => named,
+            // A browser opens a page by its name, whatever it starts with.
+            kind if matches!(named, FileKind::Html | FileKind::Svg)
+                && !kind.runs()
+                && !is_page(&actual) =>
+            {
+                named
+            }
             // Java runs an archive only under its own extension.
             _ if actual == Format::Jar && !named.runs() => FileKind::Archive,
             kind => kind,
@@ -55,7 +63,6 @@ impl Identity {
             Format::Other => by_claim(claim, head),
             _ => actual,
         };
-        let is_page = |page: &Format| matches!(page, Format::Html | Format::Mhtml | Format::Svg);
         let opens_as = by_name.map(|row| row.format).filter(|it| is_page(it) && !is_page(&format));
 
         let decoy = stem.trim_end_matches([' ', '_', '.', '\u{a0}']).rsplit_once(['.', '_']);
@@ -76,8 +83,9 @@ impl Identity {
 
 /// Whether the content starts with the signature of a format that is not text.
 pub fn is_binary_file(content: &[u8]) -> bool {
-    by_signature(content).is_some_and(|format| !format.is_text())
-        || signed(SCANNED, content).is_some_and(|(offset, _)| offset == 0 || is_binary(content))
+    by_signature(content).is_some_and(|format| {
+        !format.is_text() && (is_binary(content) || !matches!(format, Format::Unanalysed(_)))
+    }) || signed(SCANNED, content).is_some_and(|(offset, _)| offset == 0 || is_binary(content))
 }
 
 fn is_binary(head: &[u8]) -> bool {
@@ -108,6 +116,10 @@ fn by_markup(head: &[u8]) -> Option<Format> {
         Some(Format::Html)
     } else if starts("<") && is_near_start(start, "<svg") {
         Some(Format::Svg)
+    } else if starts("<?xml") && is_near_start(start, "<?mso-application") {
+        Some(Format::Unanalysed("office xml"))
+    } else if starts("<?xml") && is_near_start(start, "<html") {
+        Some(Format::Html)
     } else {
         starts("begin:vcalendar").then_some(Format::Calendar)
     }
@@ -125,6 +137,7 @@ fn by_claim(claim: Option<&Row>, head: &[u8]) -> Format {
         // Office opens plain text under any of its extensions.
         Some(row) if row.kind == FileKind::Office && !is_binary(head) => Format::Text,
         Some(row) if row.format.is_text() => row.format,
+        Some(Row { format: format @ Format::Unanalysed(_), .. }) => *format,
         Some(row) if matches!(row.kind, FileKind::Pdf | FileKind::Office) => row.format,
         _ if is_near_start(head, "%PDF-") => Format::Pdf,
         _ => Format::Other,

@@ -22,6 +22,8 @@ pub enum Format {
     Tnef,
     /// Messages one after another, each under a `From ` line.
     Mbox,
+    /// A file of Dovecot's mdbox or sdbox store.
+    Dbox,
     /// An Outlook data file, PST or OST.
     Pst,
     /// A zip archive. Apps, Java archives and many documents have the same signature.
@@ -46,6 +48,8 @@ pub enum Format {
     Bzip2,
     /// A Zstandard stream.
     Zstd,
+    /// What `adb backup` writes: a tar archive behind a header.
+    AdbBackup,
     /// The named format, which could hold mail or apps but cannot be opened.
     Unsupported(&'static str),
     /// A PDF document.
@@ -92,6 +96,8 @@ pub enum Format {
     Tiff,
     /// A HEIC or AVIF picture.
     Heif,
+    /// The Finder's notes on a file, which macOS stores beside it.
+    AppleDouble,
     /// The named format, which a person would open and read but no analyser does.
     Unanalysed(&'static str),
     /// Anything else.
@@ -107,7 +113,16 @@ impl Format {
 
     /// Whether the format stores messages, which are numbered and not named.
     pub fn is_mailbox(self) -> bool {
-        matches!(self, Self::Mbox | Self::Pst)
+        matches!(self, Self::Mbox | Self::Dbox | Self::Pst)
+    }
+
+    /// Whether a person would look at or run such a binary file, so that it matters if it is not read.
+    pub fn is_opened_by_people(self) -> bool {
+        use Format::*;
+        matches!(
+            self,
+            Pdf | Ooxml | OpenDocument | Compound | OneNote | Lnk | Program | Unanalysed(_)
+        ) || matches!(self, Png | Jpeg | Gif | Webp | Bmp | Tiff | Heif)
     }
 
     /// Whether the format is text, which no signature need announce.

@@ -10,6 +10,7 @@ pub use attached::{Identity, is_binary_file};
 pub use format::{FileKind, Format};
 pub use scanned::{
     HEAD_BYTES, by_content, by_zip_entries, claimed_by_name, claims_app, decompressed_name,
+    holds_zip_entry,
 };
 
 /// The former name of [`Format`].

@@ -2,7 +2,7 @@
 
 use super::format::{FileKind, Format};
 use super::headers;
-use super::table::{COMPRESSED_TAR, Row, SCANNED, ZIP_MARKS};
+use super::table::{COMPRESSED_TAR, Row, SCANNED, ZIP_ENTRY, ZIP_MARKS};
 
 /// How much of a file [`by_content`] wants. A disc image shows its signature only after 32 KiB.
 pub const HEAD_BYTES: usize = 33 << 10;
@@ -32,6 +32,10 @@ pub(super) fn signed(rows: &[Row], head: &[u8]) -> Option<(usize, Format)> {
 }
 
 fn mail_format(head: &[u8]) -> Option<Format> {
+    // Notepad and PowerShell save text as UTF-16, with a byte order mark.
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = head {
+        return mail_format(encoding_rs::UTF_8.decode(head).0.as_bytes());
+    }
     let text = headers::skip_blank_start(head);
     let (first_line, rest) = headers::split_line(text);
     let count = first_line.trim_ascii();
@@ -42,6 +46,11 @@ fn mail_format(head: &[u8]) -> Option<Format> {
     } else {
         headers::is_message(text).then_some(Format::Message)
     }
+}
+
+/// Whether the header of a zip's entry stands anywhere in `head`.
+pub fn holds_zip_entry(head: &[u8]) -> bool {
+    memchr::memmem::find(head, ZIP_ENTRY).is_some()
 }
 
 /// The document or Java archive that a zip is, given a test for its entries' names.

@@ -35,6 +35,17 @@ const fn unsupported(
     row(Unsupported(name), name, kind, signatures, labels)
 }
 
+const fn unanalysed(
+    name: &'static str,
+    kind: FileKind,
+    signatures: &'static [Signature],
+    labels: &'static [&'static str],
+) -> Row {
+    row(Unanalysed(name), name, kind, signatures, labels)
+}
+
+pub(super) const ZIP_ENTRY: &[u8] = b"PK\x03\x04";
+
 const OTHER: FileKind = FileKind::Other;
 const PROGRAM: FileKind = FileKind::Program;
 const SCRIPT: FileKind = FileKind::Script;
@@ -45,7 +56,7 @@ const PAGE: FileKind = FileKind::Html;
 /// its author's choice.
 #[rustfmt::skip]
 pub(super) const SCANNED: &[Row] = &[
-    row(Zip, "zip", Archive, &[(0, b"PK\x03\x04")], &["zip", "aab"]),
+    row(Zip, "zip", Archive, &[(0, ZIP_ENTRY)], &["zip", "aab"]),
     row(Dex, "dex", OTHER, &[(0, b"dex\n0")], &["dex"]),
     row(Tar, "tar", Archive, &[(257, b"ustar\0"), (257, b"ustar  \0")], &["tar"]),
     row(Zip, "zip", Archive, &[(0, b"PK\x05\x06"), (0, b"PK\x07\x08")], &[]),
@@ -57,11 +68,13 @@ pub(super) const SCANNED: &[Row] = &[
     row(Msg, "msg", OTHER, &[(0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")], &["msg"]),
     row(Tnef, "tnef", OTHER, &[(0, b"\x78\x9f\x3e\x22")], &["tnef", "winmail.dat"]),
     row(Mbox, "mbox", OTHER, &[], &["mbox", "mbx"]),
+    row(Dbox, "dbox", OTHER, &[(0, b"2 M1e C")], &[]),
     row(Pst, "pst", OTHER, &[(0, b"!BDN")], &["pst", "ost"]),
     row(Gzip, "gzip", Archive, &[(0, b"\x1f\x8b\x08")], &["gz", "tgz"]),
     row(Xz, "xz", Archive, &[(0, b"\xfd7zXZ\0")], &["xz", "txz"]),
     row(Bzip2, "bzip2", Archive, &[(4, b"1AY&SY")], &["bz2", "tbz", "tbz2"]),
-    row(Zstd, "zstd", Archive, &[(0, b"\x28\xb5\x2f\xfd")], &["zst", "tzst"]),
+    row(Zstd, "zstd", Archive, &[(0, b"\x28\xb5\x2f\xfd"), (0, b"\x50\x2a\x4d\x18")], &["zst", "tzst"]),
+    row(AdbBackup, "ab", Archive, &[(0, b"ANDROID BACKUP\n")], &[]),
     row(Rar, "rar", Archive, &[(0, b"Rar!\x1a\x07")], &["rar"]),
     row(SevenZip, "7z", Archive, &[(0, b"7z\xbc\xaf\x27\x1c")], &["7z"]),
     row(Cab, "cab", Archive, &[(0, b"MSCF\0\0\0\0")], &["cab"]),
@@ -87,17 +100,20 @@ pub(super) const SCANNED: &[Row] = &[
 pub(super) const ATTACHED: &[Row] = &[
     row(Program, "program", PROGRAM,
         &[(0, b"MZ"), (0, b"\x7fELF"), (0, b"\xcf\xfa\xed\xfe"), (0, b"\xce\xfa\xed\xfe")],
-        &["exe", "scr", "pif", "cpl", "msi", "msp", "msix", "appx", "xll"]),
+        &["exe", "scr", "pif", "cpl", "msi", "msp", "msix", "msixbundle", "appx", "appxbundle",
+          "xll", "wll"]),
     row(Script, "script", SCRIPT, &[],
-        &["js", "jse", "vbs", "vbe", "wsf", "wsh", "bat", "cmd", "ps1", "jnlp", "reg", "msc"]),
-    row(Unanalysed("chm"), "chm", SCRIPT, &[(0, b"ITSF\x03\0")], &["chm"]),
+        &["js", "jse", "vbs", "vbe", "wsf", "wsh", "bat", "cmd", "ps1", "jnlp", "reg", "msc",
+          "wsc", "sct", "application", "appinstaller", "command", "scpt", "pyw"]),
+    unanalysed("chm", SCRIPT, &[(0, b"ITSF\x03\0")], &["chm"]),
     row(Jar, "jar", SCRIPT, &[], &["jar"]),
     row(OneNote, "onenote", SCRIPT,
         &[(0, b"\xe4\x52\x5c\x7b\x8c\xd8\xa7\x4d\xae\xb1\x53\x78\xd0\x29\x96\xd3")], &["one"]),
     row(Lnk, "lnk", Shortcut, &[(0, b"L\0\0\0\x01\x14\x02\0")], &["lnk"]),
     row(Url, "url", Shortcut, &[],
-        &["url", "scf", "iqy", "rdp", "library-ms", "search-ms", "appref-ms"]),
-    row(Other, "file", DiskImage, &[], &["img"]),
+        &["url", "scf", "iqy", "rdp", "library-ms", "search-ms", "appref-ms", "website",
+          "searchconnector-ms", "settingcontent-ms"]),
+    unanalysed("img", DiskImage, &[], &["img"]),
     row(Html, "html", PAGE, &[],
         &["html", "htm", "shtml", "shtm", "xhtml", "xht", "text/html", "application/xhtml+xml"]),
     row(Html, "html", SCRIPT, &[], &["hta"]),
@@ -121,6 +137,15 @@ pub(super) const ATTACHED: &[Row] = &[
     row(Tiff, "tiff", Image, &[(0, b"II*\0"), (0, b"MM\0*")], &["tif", "tiff"]),
     row(Heif, "heif", Image, &[(4, b"ftyphei"), (4, b"ftypmif1"), (4, b"ftypavif")],
         &["heic", "avif"]),
+    row(AppleDouble, "appledouble", OTHER, &[(0, b"\0\x05\x16\x07")], &[]),
+    unanalysed("access", Office, &[(4, b"Standard Jet DB"), (4, b"Standard ACE DB")], &[]),
+    unanalysed("sylk", Office, &[(0, b"ID;P")], &["slk"]),
+    unanalysed("office xml", Office, &[], &[]),
+    unanalysed("wordperfect", OTHER, &[(0, b"\xffWPC")], &[]),
+    unanalysed("postscript", OTHER, &[(0, b"%!PS"), (0, b"\xc5\xd0\xd3\xc6")], &[]),
+    unanalysed("djvu", OTHER, &[(0, b"AT&TFORM")], &[]),
+    unanalysed("jpeg 2000", Image, &[(4, b"jP  \r\n")], &[]),
+    unanalysed("jpeg xl", Image, &[(4, b"JXL \r\n")], &[]),
 ];
 
 /// The entries by which a zip is a document or a Java archive. The first that is present counts.
@@ -138,7 +163,7 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Row> {
 }
 
 fn row_of(format: Format) -> Option<&'static Row> {
-    rows().find(|row| row.format == format).filter(|_| format != Other)
+    rows().find(|row| row.format == format)
 }
 
 impl Format {

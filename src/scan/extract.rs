@@ -8,6 +8,7 @@ use super::item::{Item, ItemFacts};
 use super::options::Options;
 use super::unpacker::{Scope, Unpacker};
 use super::walk::{self, Inputs};
+use crate::attachment::Cache;
 use crate::blob::Blob;
 
 /// The bytes at an address: a message, any attachment, or any entry of an archive.
@@ -42,9 +43,9 @@ impl Search<'_> {
         if let ItemFacts::Unreadable = item.facts {
             let why = item.unread.swap_remove(0).why;
             self.outcome = Err(AddressError::Unreadable { address: item.place.address, why });
-            return Break(());
+            return Continue(());
         }
         let unpacker = item.unpacker(self.options, Scope::BytesOf(self.address));
-        item.unpack(&unpacker, &mut |found| self.visit(found))
+        item.unpack(&unpacker, &Cache::default(), &mut |found| self.visit(found))
     }
 }

@@ -3,14 +3,16 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::address::Place;
+use super::address::{Place, Steps};
 use super::inventory::Carried;
 use super::walk::Source;
 use crate::blob::Blob;
 use crate::container::{self, ContainerError, Content};
 use crate::identify::{self, Format};
-use crate::limits::Limit;
+use crate::limits::{Limit, SEEKABLE_SIZE};
 use crate::record::Unread;
+
+const APP_WEIGHT: u64 = 16 << 20;
 
 /// Something to judge or to account for.
 pub(super) struct Found {
@@ -35,6 +37,8 @@ pub(super) enum Payload {
         stored: Blob,
         file: Option<PathBuf>,
     },
+    /// A document that the user named.
+    Document(Blob),
     /// One of the files that a message carries, for the lists of hashes.
     File(Blob),
     /// The bytes that `Scope::BytesOf` asked for.
@@ -53,12 +57,21 @@ impl Payload {
         !matches!(self, Self::File(_) | Self::Bytes(_) | Self::Skipped)
     }
 
-    /// A measure of the work ahead.
+    /// About how many bytes are read into memory to judge it. Most of a large app is never held.
+    pub fn weight(&self) -> u64 {
+        match self {
+            Self::App { .. } | Self::Bundle(_) => self.size().min(APP_WEIGHT),
+            _ => self.size(),
+        }
+    }
+
+    /// Its stored bytes.
     pub fn size(&self) -> u64 {
         match self {
             Self::App { base: blob, .. }
             | Self::Bundle(blob)
             | Self::Dex(blob)
+            | Self::Document(blob)
             | Self::Message { stored: blob, .. }
             | Self::Bytes(blob) => blob.len(),
             Self::File(_) | Self::Unreadable { .. } | Self::Skipped => 0,
@@ -94,6 +107,8 @@ pub(super) struct Candidate<'a> {
     pub unread: Vec<Unread>,
     /// Its container vouches that it is a message.
     pub is_message: bool,
+    /// It is the content of a compressed stream, whose address it shares.
+    pub is_decompressed: bool,
     /// Set for a file of the walk.
     pub source: Option<&'a Source>,
     /// Set for a file that a message carries.
@@ -102,7 +117,15 @@ pub(super) struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     pub fn new(place: Place, name: &'a str) -> Self {
-        Self { place, name, unread: Vec::new(), is_message: false, source: None, carried: None }
+        Self {
+            place,
+            name,
+            unread: Vec::new(),
+            is_message: false,
+            is_decompressed: false,
+            source: None,
+            carried: None,
+        }
     }
 
     /// What its name, or else its place in a mail program's folders, says that it is.
@@ -126,7 +149,21 @@ impl<'a> Candidate<'a> {
                 Some(Format::Zip),
                 Content::Blob(blob),
             ) if container::has_zip_directory(blob) => Format::Zip,
+            // An unpacker finds a zip by its end, whatever its name and whatever comes first.
+            (Format::Other, _, Content::Blob(blob))
+                if container::may_hide_zip(blob) && container::has_zip_directory(blob) =>
+            {
+                Format::Zip
+            }
             _ => shown,
+        }
+    }
+
+    /// The address by which `extract` finds these very bytes.
+    pub fn file_address(&self) -> String {
+        match self.is_decompressed {
+            true => self.place.carried(&Steps::default().step(self.name)).address,
+            false => self.place.address.clone(),
         }
     }
 
@@ -136,6 +173,14 @@ impl<'a> Candidate<'a> {
 
     pub fn found(self, payload: Payload) -> Found {
         Found { place: self.place, payload, unread: self.unread }
+    }
+
+    /// The content itself, unopened.
+    pub fn bytes(self, content: Content) -> Found {
+        match content.collect(SEEKABLE_SIZE) {
+            Ok(blob) => self.found(Payload::Bytes(blob)),
+            Err(error) => self.unreadable(Format::Other, error),
+        }
     }
 
     /// Where the content does not tell the format, the container or the name does.

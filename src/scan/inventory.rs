@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
-use crate::attachment::Contents;
+use crate::attachment::{Cache, Contents};
 use crate::container::{Budget, Passwords};
-use crate::identify::{FileKind, Identity};
+use crate::identify::{FileKind, Format, Identity};
 use crate::limits::{ATTACHMENT_TEXT, MESSAGE_LINKS};
 use crate::mail::{File, Link};
 use crate::record::Unread;
@@ -35,18 +35,31 @@ pub(super) enum Holder<'a> {
 }
 
 pub(super) struct Inventory<'a> {
-    /// The address of the message.
-    message: &'a str,
+    /// How much of a file's address leads to the message.
+    prefix: usize,
     pub passwords: &'a Passwords<'a>,
     pub budget: &'a Budget,
+    pub cache: &'a Cache,
     /// Each file, with the position of the archive that holds it.
     files: RefCell<Vec<(File, Option<usize>)>>,
     unread: RefCell<Vec<Unread>>,
 }
 
 impl<'a> Inventory<'a> {
-    pub fn new(message: &'a str, passwords: &'a Passwords<'a>, budget: &'a Budget) -> Self {
-        Self { message, passwords, budget, files: RefCell::default(), unread: RefCell::default() }
+    pub fn new(
+        prefix: usize,
+        passwords: &'a Passwords<'a>,
+        budget: &'a Budget,
+        cache: &'a Cache,
+    ) -> Self {
+        Self {
+            prefix,
+            passwords,
+            budget,
+            cache,
+            files: RefCell::default(),
+            unread: RefCell::default(),
+        }
     }
 
     /// Lists a file and returns its position.
@@ -60,7 +73,7 @@ impl<'a> Inventory<'a> {
     ) -> usize {
         let mut file = File {
             name: name.to_owned(),
-            path: address[self.message.len() + 1..].to_owned(),
+            path: address[self.prefix..].to_owned(),
             kind: identity.kind,
             format: identity.format,
             sha256,
@@ -71,8 +84,14 @@ impl<'a> Inventory<'a> {
         match holder {
             Holder::Message { is_inline, .. } => {
                 file.is_decoration = is_inline && file.kind == FileKind::Image;
+                if file.kind.runs() {
+                    file.add_trait("attached directly");
+                }
             }
-            Holder::Archive(position) => archive = Some(position),
+            Holder::Archive(position) => {
+                archive = Some(position);
+                file.is_decoration = file.format == Format::AppleDouble && !file.kind.runs();
+            }
             Holder::Document { is_part: true }
                 if matches!(file.kind, FileKind::Image | FileKind::Other) =>
             {
@@ -125,8 +144,13 @@ impl<'a> Inventory<'a> {
         unread.append(&mut self.unread.into_inner());
         let files = self.files.into_inner();
         let mut members = vec![0; files.len()];
-        files.iter().filter_map(|(_, archive)| *archive).for_each(|archive| members[archive] += 1);
-        let described = files.into_iter().map(|(mut file, archive)| {
+        // The Finder's notes are no company.
+        let counted = files.iter().filter(|(file, _)| !file.is_decoration);
+        counted.filter_map(|(_, archive)| *archive).for_each(|archive| members[archive] += 1);
+        let described = files.into_iter().zip(&members).map(|((mut file, archive), &held)| {
+            if file.kind == FileKind::DiskImage && held == 0 {
+                file.add_trait("not opened");
+            }
             match archive.map(|archive| members[archive]) {
                 Some(..=FEW_FILES) => file.add_trait("alone in an archive"),
                 Some(_) => file.add_trait("among many files"),

@@ -5,17 +5,17 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use super::address::{Place, Steps};
+use super::attachments::{self, Addressed};
 use super::files::Files;
 use super::found::{Candidate, Found, Payload, Sink};
-use super::inventory::{Carried, Holder, Inventory};
 use super::options::Options;
 use super::pool;
 use super::unpacker::{Scope, Unpacker};
 use super::walk::{self, Inputs};
 use crate::apk::{self, ApkFacts};
+use crate::attachment::Cache;
 use crate::blob::Blob;
-use crate::container::{self, Content, Passwords, guarded};
-use crate::identify::{self, Format};
+use crate::container::{self, Content, guarded};
 use crate::mail::{self, Attachment, MailFacts};
 use crate::record::Unread;
 
@@ -24,7 +24,7 @@ use crate::record::Unread;
 pub struct Item {
     /// Where it was found.
     pub place: Place,
-    /// `apk`, `dex`, `message`, or what an unreadable item seemed to be.
+    /// `apk`, `dex`, `message`, `document`, or what an unreadable item seemed to be.
     pub kind: &'static str,
     /// The digest of its stored bytes.
     pub sha256: Option<String>,
@@ -32,6 +32,8 @@ pub struct Item {
     pub facts: ItemFacts,
     /// What was not read, and why. Never empty for [`ItemFacts::Unreadable`].
     pub unread: Vec<Unread>,
+    /// It is a document that the user named, judged as the only attachment of an empty message.
+    pub(crate) is_document: bool,
     /// The stored bytes, then those of each loose split.
     pub(super) files: Vec<Blob>,
     /// The size of those, or of a message together with the attachments that lie beside it.
@@ -61,12 +63,15 @@ impl Item {
             Payload::Bundle(blob) => ("apk", vec![blob.clone()]),
             Payload::Dex(blob) => ("dex", vec![blob.clone()]),
             Payload::Message { stored, .. } => ("message", vec![stored.clone()]),
+            Payload::Document(blob) => ("document", vec![blob.clone()]),
             Payload::Unreadable { kind, .. } => (*kind, Vec::new()),
             Payload::File(_) | Payload::Bytes(_) | Payload::Skipped => return None,
         };
         let facts = ItemFacts::Unreadable;
         let stored_bytes = files.iter().map(Blob::len).sum();
-        let mut item = Self { place, kind, sha256: None, facts, unread, files, stored_bytes };
+        let is_document = matches!(payload, Payload::Document(_));
+        let mut item =
+            Self { place, kind, is_document, sha256: None, facts, unread, files, stored_bytes };
         if let Err(why) = guarded(|| item.parse(payload)).unwrap_or_else(|panic| Err(panic.into()))
         {
             item.give_up(why);
@@ -98,6 +103,13 @@ impl Item {
                 self.facts = ItemFacts::Message(Box::new(message));
                 return Ok(());
             }
+            Payload::Document(blob) => {
+                let name = self.place.address.rsplit(['/', '\\']).next().map(str::to_owned);
+                let attachments =
+                    vec![Attachment { name, content: blob.bytes()?, ..<_>::default() }];
+                self.facts = ItemFacts::Message(MailFacts { attachments, ..<_>::default() }.into());
+                return Ok(());
+            }
             Payload::Unreadable { cause, .. } => return Err(cause.why.into()),
             Payload::File(_) | Payload::Bytes(_) | Payload::Skipped => return Ok(()),
         };
@@ -122,7 +134,13 @@ impl Item {
 
     /// Passes `sink` the apps, messages and files that this item carries, and adds what a message's
     /// files say and do to its facts.
-    pub(super) fn unpack(&mut self, unpacker: &Unpacker, sink: &mut Sink) -> ControlFlow<()> {
+    pub(super) fn unpack(
+        &mut self,
+        unpacker: &Unpacker,
+        cache: &Cache,
+        sink: &mut Sink,
+    ) -> ControlFlow<()> {
+        let is_document = self.is_document;
         match &mut self.facts {
             ItemFacts::App(app) => {
                 unpacker.charge(app.unpacked_bytes);
@@ -133,60 +151,35 @@ impl Item {
                 })
             }
             ItemFacts::Message(message) if !message.attachments.is_empty() => {
-                unpack_attachments(message, &self.place, &mut self.unread, unpacker, sink)
+                let addressed = match is_document {
+                    true => Addressed::At(&self.place),
+                    false => Addressed::Below(&self.place),
+                };
+                attachments::unpack(message, addressed, &mut self.unread, unpacker, cache, sink)
             }
             _ => ControlFlow::Continue(()),
         }
     }
 
     /// Adds what `map` makes of this item, and then of each that it carries, to `results`.
-    fn map_all<T>(mut self, unpacker: &Unpacker, map: &impl Fn(&Self) -> T, results: &mut Vec<T>) {
+    fn map_all<T>(
+        mut self,
+        unpacker: &Unpacker,
+        cache: &Cache,
+        map: &impl Fn(&Self) -> T,
+        results: &mut Vec<T>,
+    ) {
         let mut carried = Vec::new();
         // The pool notices a stop by itself.
-        let _ = self.unpack(unpacker, &mut |found| {
+        let _ = self.unpack(unpacker, cache, &mut |found| {
             if let Some(item) = Self::read(found) {
-                item.map_all(unpacker, map, &mut carried);
+                item.map_all(unpacker, cache, map, &mut carried);
             }
             ControlFlow::Continue(())
         });
         results.push(map(&self));
         results.append(&mut carried);
     }
-}
-
-fn unpack_attachments(
-    message: &mut MailFacts,
-    place: &Place,
-    unread: &mut Vec<Unread>,
-    unpacker: &Unpacker,
-    sink: &mut Sink,
-) -> ControlFlow<()> {
-    let likely = Vec::new;
-    let passwords = Passwords::for_message(unpacker.given_passwords(), &likely, &unpacker.budget);
-    let (mut steps, mut files) = (Steps::default(), Vec::new());
-    for (name, part) in message.attachment_names().zip(&message.attachments) {
-        let inventory = Inventory::new(&place.address, &passwords, &unpacker.budget);
-        let holder = Holder::Message { media_type: &part.media_type, is_inline: part.is_inline };
-        let candidate = Candidate {
-            is_message: is_message(part),
-            carried: Some(Carried { inventory: &inventory, holder }),
-            ..Candidate::new(place.carried(&steps.step(&name)), &name)
-        };
-        unpacker.enter(candidate, Content::Blob(part.content.clone().into()), sink)?;
-        files.push(inventory.finish(unread));
-    }
-    for (part, files) in message.attachments.iter_mut().zip(files) {
-        message.links.extend(files.iter().flat_map(|file| file.links.iter().cloned()));
-        part.files = files;
-    }
-    ControlFlow::Continue(())
-}
-
-/// A mail program opens such a part as a message, however little it looks like one.
-fn is_message(part: &Attachment) -> bool {
-    matches!(part.media_type.as_str(), "message/rfc822" | "message/global")
-        && !part.content.trim_ascii().is_empty()
-        && identify::by_content(&part.content) == Format::Other
 }
 
 /// Parses every app and message under `inputs` without judging it.
@@ -199,12 +192,12 @@ pub fn read_items<T: Send>(
     map: impl Fn(&Item) -> T + Sync,
     consume: impl FnMut(T) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let sources = walk::walk(inputs);
+    let (sources, cache) = (walk::walk(inputs), Cache::default());
     pool::in_order(
         options.threads(),
         |submit| {
             Files::new(&sources, options).read(0..sources.len(), Scope::Everything, |_, found| {
-                let size = found.payload.size();
+                let size = found.payload.weight();
                 submit(found, size)
             })
         },
@@ -212,7 +205,7 @@ pub fn read_items<T: Send>(
             let mut results = Vec::new();
             for item in batch.into_iter().filter_map(Item::read) {
                 let unpacker = item.unpacker(options, Scope::Everything);
-                item.map_all(&unpacker, &map, &mut results);
+                item.map_all(&unpacker, &cache, &map, &mut results);
             }
             results
         },

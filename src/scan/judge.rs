@@ -10,6 +10,7 @@ use super::listed;
 use super::options::Options;
 use super::unpacker::{Scope, Unpacker};
 use crate::apk::ApkFacts;
+use crate::attachment::Cache;
 use crate::container::guarded;
 use crate::evidence::mail::{Context, MailEvidence};
 use crate::model::Models;
@@ -24,6 +25,7 @@ pub(super) struct Judge {
     models: Models,
     indicators: Indicators,
     allowed: AllowList,
+    cache: Cache,
     /// Compiled on first use, so that a scan of one kind of item does not pay for the other.
     apk_rules: OnceLock<RuleSet>,
     mail_rules: OnceLock<RuleSet>,
@@ -59,7 +61,7 @@ impl Judge {
             apk_rules = RuleSet::new::<ApkFacts>(Target::Apk, rules)?.into();
             mail_rules = RuleSet::new::<MailEvidence>(Target::Mail, rules)?.into();
         }
-        Ok(Self { models, indicators, allowed, apk_rules, mail_rules })
+        Ok(Self { models, indicators, allowed, cache: Cache::default(), apk_rules, mail_rules })
     }
 
     /// What `keep` makes of each thing found, or `None` for one that is skipped.
@@ -104,8 +106,8 @@ impl Judge {
         let mut search = self.indicators.search();
         if !case.is_allowed_whole() {
             let (prefix, mut unread) = (item.place.address.len() + 1, Vec::new());
-            let flow = item.unpack(unpacker, &mut |found| {
-                let name = found.place.address[prefix..].to_owned();
+            let flow = item.unpack(unpacker, &self.cache, &mut |found| {
+                let name = found.place.address.get(prefix..).unwrap_or("file").to_owned();
                 if let (Payload::File(file), Some(search)) = (&found.payload, &mut search) {
                     let failure = search.file("attachment", file).err();
                     unread.extend(failure.map(|error| Unread::new(name, error)));
@@ -155,8 +157,9 @@ impl Judge {
                 let evidence = MailEvidence::new(message, context);
                 case.target = Some(Target::Mail);
                 case.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
-                case.mail_scores =
-                    self.models.mail().map(|it| it.weigh(&evidence)).unwrap_or_default();
+                // The models know mail, and would take a lone document for a message without words.
+                let model = self.models.mail().filter(|_| !item.is_document);
+                case.mail_scores = model.map(|it| it.weigh(&evidence)).unwrap_or_default();
                 *notes = evidence.notes();
             }
             ItemFacts::Unreadable => {}

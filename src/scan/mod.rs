@@ -5,6 +5,7 @@
 //! and the caller receives the results in the order of the walk.
 
 mod address;
+mod attachments;
 mod extract;
 mod files;
 mod found;

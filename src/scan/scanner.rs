@@ -148,7 +148,7 @@ impl Scanner {
                         Payload::Message { .. } => mailboxes.context(index, &found),
                         _ => no_context.clone(),
                     };
-                    let size = found.payload.size();
+                    let size = found.payload.weight();
                     submit((found, context), size)
                 })
             },

@@ -31,8 +31,8 @@ fn zip_with_false_field(offset: usize, value: u32) -> Vec<u8> {
 fn a_locked_entry_is_unread_until_its_password_is_given() {
     let options = SimpleFileOptions::default();
     let ciphers = [
-        options.with_deprecated_encryption(b"infected").unwrap(),
-        options.with_aes_encryption(AesMode::Aes256, "infected"),
+        options.with_deprecated_encryption(b"Tiger7").unwrap(),
+        options.with_aes_encryption(AesMode::Aes256, "Tiger7"),
     ];
     for cipher in ciphers {
         let scratch = Scratch::new();
@@ -42,7 +42,7 @@ fn a_locked_entry_is_unread_until_its_password_is_given() {
         assert_eq!(locked.item("m.eml")["complete"], false);
         let wrong = scratch.scan(&["m.eml", "--password", "clean"]);
         wrong.assert_unread("m.eml!a.zip!a.eml", "none of those given");
-        let open = scratch.scan(&["m.eml", "--password", "clean", "--password", "infected"]);
+        let open = scratch.scan(&["m.eml", "--password", "clean", "--password", "Tiger7"]);
         assert_eq!(open.item("m.eml!a.zip!a.eml")["message"]["subject"], "Secret");
     }
 }
@@ -196,4 +196,34 @@ fn nesting_stops_at_its_limit() {
     let run = Scratch::scan_file("z", zip(&[("z", &nested), ("a", &note("A"))]));
     assert_eq!(run.subjects(), ["A"]);
     run.assert_unread(&run.paths()[0], "nesting depth (16)");
+}
+
+#[test]
+fn a_stored_entry_with_a_wrong_checksum_is_damaged() {
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    let mut archive = zip_with(&[("a.eml", &note("A")), ("b.eml", &note("B"))], stored);
+    let room = positions(&archive, b"room 4")[0];
+    archive[room] = b'R';
+    let run = Scratch::scan_file("a.zip", archive);
+    assert_eq!(run.subjects(), ["B"]);
+    run.assert_unread("a.zip!a.eml", "damaged zip");
+}
+
+#[test]
+fn a_zip_behind_other_bytes_is_opened_inside_an_archive_too() {
+    let hidden = [b"#!/bin/sh\nexit\n".to_vec(), zip(&[("a.eml", &note("A"))])].concat();
+    assert_eq!(Scratch::scan_file("a.tar", tar(&[("run.bin", &hidden)])).subjects(), ["A"]);
+}
+
+#[test]
+fn an_adb_backup_is_read_unless_it_is_encrypted() {
+    let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    let archive = tar(&[("apps/a/f/a.eml", &note("A"))]);
+    packed.write_all(&archive).unwrap();
+    for (compressed, content) in [(1, packed.finish().unwrap()), (0, archive)] {
+        let backup = [format!("ANDROID BACKUP\n5\n{compressed}\nnone\n").into(), content].concat();
+        assert_eq!(Scratch::scan_file("b.ab", backup).subjects(), ["A"]);
+    }
+    let run = Scratch::scan_file("a.zip", zip(&[("b.ab", b"ANDROID BACKUP\n5\n1\nAES-256\n00\n")]));
+    run.assert_unread("a.zip!b.ab", "encrypted adb backup");
 }

@@ -2,8 +2,9 @@
 
 use std::io::{Cursor, Write};
 
+use crate::support::apk::App;
 use crate::support::pack::{carrying, gzip, zip};
-use crate::support::{Scratch, message};
+use crate::support::{Scratch, fixture, mbox, message};
 
 fn word_document() -> Vec<u8> {
     zip(&[("[Content_Types].xml", b"<Types/>"), ("word/document.xml", b"<document/>")])
@@ -83,15 +84,8 @@ fn dressing_an_archive_as_a_document_hides_nothing() {
 
 #[test]
 fn an_archive_that_cannot_be_opened_is_unread_also_as_an_attachment() {
-    let iso = [&[0; 0x8000][..], b"\x01CD001\x01"].concat();
-    let archives: [(&str, &[u8]); 6] = [
-        ("rar", b"Rar!\x1a\x07\x01\0"),
-        ("7z", b"7z\xbc\xaf\x27\x1c\0\x04"),
-        ("cab", b"MSCF\0\0\0\0"),
-        ("bzip2", b"BZh91AY&SY"),
-        ("zstd", b"\x28\xb5\x2f\xfd\0"),
-        ("iso", &iso),
-    ];
+    let archives: [(&str, &[u8]); 3] =
+        [("lz4", b"\x04\x22\x4d\x18"), ("wim", b"MSWIM\0\0\0"), ("vhdx", b"vhdxfile")];
     for (kind, content) in archives {
         let run = Scratch::scan_file("m.eml", carrying("data", content));
         run.assert_unread("m.eml!data", &format!("the {kind} format is not supported"));
@@ -108,4 +102,50 @@ fn a_name_claims_its_kind_in_any_case_and_through_compression() {
     let run = scratch.scan(&["in"]);
     assert_eq!(run.paths(), ["in/A.EML", "in/b.Mbox.GZ"]);
     run.assert_unread("in/b.Mbox.GZ", "no message was found");
+}
+
+#[test]
+fn mail_saved_as_utf16_is_recognised() {
+    let mailbox = mbox(["A", "B"].map(|subject| message(subject, "Body.")));
+    for encode in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| -> Vec<u8> {
+            [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(encode).collect()
+        };
+        assert_eq!(Scratch::scan_file("saved", utf16(&mailbox)).subjects(), ["A", "B"]);
+        assert_eq!(Scratch::scan_file("saved", utf16(&message("A", "Body."))).subjects(), ["A"]);
+    }
+}
+
+#[test]
+fn a_dovecot_file_gives_each_message_with_its_folder() {
+    let record = |stored: &[u8]| {
+        let header = format!("\x01\x02N          {:016X}\n", stored.len());
+        [header.as_bytes(), stored, b"\n\x01\x03\nR6b3bbc73\nBJunk\n\n"].concat()
+    };
+    let [a, b, c] = ["A", "B", "C"].map(|subject| message(subject, "Body.").into_bytes());
+    let file = [b"2 M1e C6b3bbc73\n".to_vec(), record(&a), record(&gzip(&b)), record(&c)].concat();
+    let run = Scratch::scan_file("m.1", &file);
+    assert_eq!(run.subjects(), ["A", "B", "C"]);
+    assert_eq!(run.item("m.1!3")["origin"]["folder"], "Junk");
+    Scratch::scan_file("m.1", &file[..file.len() - 30]).assert_unread("m.1!3", "cut off");
+}
+
+#[test]
+fn a_dex_file_that_names_an_app_s_entries_is_no_zip() {
+    let code = std::fs::read(fixture("archives/mentions-classes-dex.dex")).unwrap();
+    let record = Scratch::scan_file("a.dex", code).item("a.dex");
+    assert_eq!((&record["kind"], &record["complete"]), (&"dex".into(), &true.into()));
+}
+
+#[test]
+fn an_apex_payload_is_named_as_unread() {
+    let module = App::named("notes").zip().with("apex_payload.img", vec![0; 4096]).build();
+    Scratch::scan_file("a.apex", module).assert_unread("a.apex", "apex_payload.img");
+}
+
+#[test]
+fn a_name_in_an_attached_zip_is_read_from_its_unicode_field() {
+    let run = Scratch::new()
+        .run(&["inspect", fixture("archives/zip-unicode-path.eml").to_str().unwrap()]);
+    assert_eq!(run.lines()[0]["attachments"][0]["files"][1]["name"], "Договор.pdf");
 }

@@ -27,3 +27,4 @@ mod rules;
 mod scan;
 mod support;
 mod train;
+mod unpacking;

@@ -3,9 +3,12 @@
 mod cursor;
 mod salvage;
 
-use std::io::Read;
+use std::io::{self, BufReader, Read};
 use std::ops::{ControlFlow, Range};
 
+use bytes::Bytes;
+use flate2::CrcReader;
+use memchr::memmem;
 use zip::CompressionMethod;
 use zip::read::{Config, OwnedZipFileEntry, ZipFileEntry, ZipReadOptions};
 use zip::result::ZipError;
@@ -15,7 +18,7 @@ use self::cursor::Cursor;
 use super::compression::{bounded, check_expansion};
 use super::{Child, ContainerError, Content, Passwords, Visitor};
 use crate::blob::Blob;
-use crate::identify::{self, Format};
+use crate::identify::{self, Format, HEAD_BYTES};
 use crate::limits::{ARCHIVE_ENTRIES, SEEKABLE_SIZE};
 use crate::record::Origin;
 
@@ -25,6 +28,10 @@ const PART_HEAD_BYTES: u64 = 1024;
 
 /// WinZip's AES derives each entry's key with this many rounds.
 const AES_ROUNDS: u64 = 1000;
+
+const LARGE_ENTRY_BYTES: u64 = 32 << 20;
+/// The record that ends a zip, with the longest comment.
+const END_BYTES: u64 = 22 + u16::MAX as u64;
 
 type Entry = ZipFileEntry<'static>;
 
@@ -152,6 +159,13 @@ pub fn has_directory(blob: &Blob) -> bool {
     directory(blob).is_ok_and(|entries| !entries.is_empty())
 }
 
+/// Whether a zip may lie behind other bytes: a quick look, at all that is in memory or else at the
+/// end of the file.
+pub fn may_hide(blob: &Blob) -> bool {
+    let len = if blob.resident_bytes() > 0 { blob.len() } else { END_BYTES.min(blob.len()) };
+    blob.read(blob.len() - len, len).is_ok_and(|end| memmem::find(&end, b"PK\x05\x06").is_some())
+}
+
 /// Opens an entry and lends its content to `consume`.
 fn lend<T>(
     blob: &Blob,
@@ -169,15 +183,30 @@ fn lend<T>(
         return consume(unlock(blob, &entry.into(), passwords).map(Content::Blob));
     }
     match entry.with_reader(cursor, ZipReadOptions::new()) {
-        Ok(file) => match (method, file.data_start()) {
-            (CompressionMethod::Stored, Some(start)) => {
-                let stored = blob.slice(start, file.compressed_size());
-                consume(stored.map(Content::Blob).map_err(|_| ContainerError::CutOff("zip")))
+        Ok(file) => {
+            let start = file.data_start().filter(|_| method == CompressionMethod::Stored);
+            match start.map(|start| blob.slice(start, file.compressed_size())) {
+                Some(Ok(stored)) if is_intact(&stored, file.crc32()) => {
+                    consume(Ok(Content::Blob(stored)))
+                }
+                Some(Err(_)) => consume(Err(ContainerError::CutOff("zip"))),
+                // The stream ends in an error if the checksum is wrong.
+                _ => {
+                    consume(Ok(Content::Stream(&mut bounded(Format::Zip, file, 0, || blob.len()))))
+                }
             }
-            _ => consume(Ok(Content::Stream(&mut bounded(Format::Zip, file, 0, || blob.len())))),
-        },
+        }
         Err(error) => consume(Err(error.into())),
     }
+}
+
+/// Whether a stored entry has its checksum. A film or the like, which is skipped, is not read for it.
+fn is_intact(stored: &Blob, checksum: u32) -> bool {
+    let is_skipped = |head: Bytes| identify::by_content(&head) == Format::Other;
+    let mut reader = CrcReader::new(stored.reader());
+    (stored.len() > LARGE_ENTRY_BYTES && stored.head(HEAD_BYTES as u64).is_ok_and(is_skipped))
+        || (io::copy(&mut BufReader::with_capacity(64 << 10, &mut reader), &mut io::sink()).is_ok()
+            && reader.crc().sum() == checksum)
 }
 
 /// One wrong password in 256 passes ZipCrypto's first check, so each is tried to the end.

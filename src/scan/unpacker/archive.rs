@@ -1,13 +1,14 @@
-//! Goes through the children of an archive or a mailbox.
+//! Goes through the children of an archive or a mailbox, or into a compressed stream.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
 
 use super::Unpacker;
-use super::streams::Metered;
-use crate::container::{self, Child, ContainerError, Content, Passwords, guarded};
-use crate::identify::{self, Format};
+use super::metered::Metered;
+use crate::blob::Blob;
+use crate::container::{self, Child, ContainerError, Content, Decoder, Passwords, guarded};
+use crate::identify::{self, Format, HEAD_BYTES, Identity};
 use crate::limits::{LimitExceeded, MESSAGE_FILES};
 use crate::scan::address::{Steps, shortened};
 use crate::scan::found::{Candidate, Cause, Found, Sink};
@@ -53,6 +54,35 @@ impl<'a> Unpacker<'a> {
             }
             Ok(()) => Continue(()),
         }
+    }
+
+    pub(super) fn decompress(
+        &self,
+        outer: Candidate,
+        format: Format,
+        decoder: Decoder,
+        content: Content,
+        sink: &mut Sink,
+    ) -> ControlFlow<()> {
+        let stored = if let Content::Blob(blob) = &content { Some(blob.clone()) } else { None };
+        let name = content_name(&outer, stored.as_ref());
+        let stream = self.stream(&outer, content);
+        let mut inner = Candidate { name: &name, is_decompressed: true, ..outer };
+        inner.place.depth += 1;
+        // The content's own address is tried last, since one of its entries may bear the same name.
+        let fallback = stored.filter(|_| self.wants_bytes_of(&inner.file_address()));
+        let fallback = fallback.map(|stored| (stored, inner.clone()));
+        self.enter(
+            inner,
+            Content::Stream(&mut container::decompress(format, decoder, stream)),
+            sink,
+        )?;
+        let Some((stored, inner)) = fallback else { return Continue(()) };
+        sink(inner.bytes(Content::Stream(&mut container::decompress(
+            format,
+            decoder,
+            stored.reader(),
+        ))))
     }
 
     fn enter_child(
@@ -113,4 +143,14 @@ impl<'a> Unpacker<'a> {
         };
         Metered { reader: content.into_reader(), meter }
     }
+}
+
+/// The name of a compressed stream's content. Programs differ on whether they use the one that gzip
+/// keeps, so for an attachment that counts unless the other is of a file that runs.
+fn content_name(outer: &Candidate, stored: Option<&Blob>) -> String {
+    let derived = identify::decompressed_name(outer.name);
+    let runs = || Identity::of(&derived, "", &[], Format::Other).kind.runs();
+    let stored = stored.filter(|_| outer.carried.is_some() && !runs());
+    let head = stored.and_then(|stored| stored.head(HEAD_BYTES as u64).ok());
+    head.and_then(|head| container::original_name(&head)).unwrap_or(derived)
 }

@@ -17,6 +17,7 @@ use crate::scan::inventory::{Carried, Holder, Inventory};
 /// A file's content, with what it is.
 struct Identified {
     blob: Blob,
+    sha256: Option<String>,
     identity: Identity,
     /// The app, mail or container that it is, whatever else it is too.
     scanned: Format,
@@ -40,9 +41,15 @@ impl Unpacker<'_> {
             Err(error) => return Self::refuse(candidate, error, sink),
         };
         let Carried { inventory, holder } = carried;
-        let sha256 = outcome.is_ok().then(|| file.blob.sha256().ok()).flatten();
+        let sha256 = file.sha256.clone().filter(|_| outcome.is_ok());
         let address = &candidate.place.address;
-        let position = inventory.add(candidate.name, address, holder, &file.identity, sha256);
+        let position = inventory.add(
+            candidate.name,
+            &candidate.file_address(),
+            holder,
+            &file.identity,
+            sha256,
+        );
         if let Err(limit) = self.budget.spend(MESSAGE_FILES, 1) {
             return sink(candidate.unreadable(file.scanned, limit));
         }
@@ -74,7 +81,7 @@ impl Unpacker<'_> {
     ) -> ControlFlow<()> {
         if let Some(Carried { inventory, holder }) = candidate.carried {
             let identity = Identity::of(candidate.name, media_type(holder), &[], Format::Other);
-            inventory.add(candidate.name, &candidate.place.address, holder, &identity, None);
+            inventory.add(candidate.name, &candidate.file_address(), holder, &identity, None);
         }
         sink(candidate.unreadable(Format::Other, cause))
     }
@@ -85,19 +92,24 @@ impl Unpacker<'_> {
         candidate: Candidate,
         inventory: &Inventory,
         position: usize,
-        Identified { blob, identity, scanned }: Identified,
+        file: Identified,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
         let holder = Holder::Archive(position);
         let candidate = Candidate { carried: Some(Carried { inventory, holder }), ..candidate };
-        let formats = std::iter::once(identity.format).chain(identity.opens_as);
-        for format in formats.filter(|&format| attachment::has_analyser(format)) {
-            self.analyse(&candidate, inventory, position, format, &blob, sink)?;
+        let formats = std::iter::once(file.identity.format).chain(file.identity.opens_as);
+        for format in formats {
+            if attachment::has_analyser(format) {
+                self.analyse(&candidate, inventory, position, format, &file, sink)?;
+            } else if format.is_opened_by_people() {
+                let why = format_args!("{} files are not analysed", format.name());
+                inventory.leave_unread(position, "", why);
+            }
         }
-        match scanned {
+        match file.scanned {
             // Their analysers have passed on what they hold.
             Format::Ooxml | Format::OpenDocument => Continue(()),
-            _ => self.dispatch(candidate, scanned, Content::Blob(blob), sink),
+            scanned => self.dispatch(candidate, scanned, Content::Blob(file.blob), sink),
         }
     }
 
@@ -107,7 +119,7 @@ impl Unpacker<'_> {
         inventory: &Inventory,
         position: usize,
         format: Format,
-        blob: &Blob,
+        Identified { blob, sha256, .. }: &Identified,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
         let bytes =
@@ -119,7 +131,8 @@ impl Unpacker<'_> {
                 }
             };
         let Inventory { passwords, budget, .. } = *inventory;
-        let contents = attachment::analyse(&Input { format, bytes: &bytes, passwords, budget });
+        let input = Input { format, bytes: &bytes, passwords, budget };
+        let contents = inventory.cache.analyse(&input, sha256.as_deref());
         inventory.add_contents(position, &contents);
 
         let mut steps = Steps::default();
@@ -154,18 +167,19 @@ fn identified(
     blob: Blob,
 ) -> Result<Identified, ContainerError> {
     let head = blob.head(HEAD_BYTES as u64)?;
-    let shown = candidate.format_of(&Content::Blob(blob.clone()), identify::by_content(&head));
+    let first = identify::by_content(&head);
+    let shown = candidate.format_of(&Content::Blob(blob.clone()), first);
     let scanned = match settle(candidate, shown, &blob)? {
-        // Under an archive's name it opens in the unpacker, whatever its entries mark it as.
+        // Under an archive's name, or behind other bytes, it is no document whatever it holds.
         Format::Ooxml | Format::OpenDocument | Format::Jar
-            if candidate.claimed_format().is_some() =>
+            if candidate.claimed_format().is_some() || first != Format::Zip =>
         {
             Format::Zip
         }
         format => format,
     };
     let identity = Identity::of(candidate.name, media_type(holder), &head, scanned);
-    Ok(Identified { blob, identity, scanned })
+    Ok(Identified { sha256: blob.sha256().ok(), blob, identity, scanned })
 }
 
 fn media_type(holder: Holder<'_>) -> &str {

@@ -4,10 +4,11 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::{Scope, Unpacker};
 use crate::apk::{self, ZipRole};
+use crate::attachment;
 use crate::blob::Blob;
 use crate::container::{self, ContainerError, Content, Reader, guarded};
-use crate::identify::{self, Format};
-use crate::limits::{APP_SIZE, MESSAGE_SIZE, SEEKABLE_SIZE};
+use crate::identify::{Format, HEAD_BYTES, Identity};
+use crate::limits::{APP_SIZE, DOCUMENT_SIZE, MESSAGE_SIZE, SEEKABLE_SIZE};
 use crate::scan::found::{Candidate, Cause, Payload, Sink};
 
 const NOT_JUDGED: &str = "not an app, a message, a mailbox or an archive";
@@ -28,6 +29,16 @@ impl Unpacker<'_> {
             && !matches!(container::reader(format), Some(Reader::Compressed(_)))
         {
             return Continue(());
+        }
+        if let Content::Blob(blob) = &content
+            && candidate.is_named_by_user()
+            && candidate.place.depth == 0
+            && is_document(&candidate, format, blob)
+        {
+            return match DOCUMENT_SIZE.check(blob.len()) {
+                Ok(()) => sink(candidate.found(Payload::Document(blob.clone()))),
+                Err(limit) => sink(candidate.unreadable(Format::Other, limit)),
+            };
         }
         let (limit, reported) = match format {
             Format::Msg => (MESSAGE_SIZE, Format::Message),
@@ -77,12 +88,7 @@ impl Unpacker<'_> {
                 Err(error) => sink(candidate.unreadable(Format::Message, error)),
             },
             (_, Some(Reader::Compressed(decoder))) => {
-                let name = identify::decompressed_name(candidate.name);
-                let stream = self.stream(&candidate, content);
-                let mut inner = container::decompress(format, decoder, stream);
-                let mut candidate = Candidate { name: &name, ..candidate };
-                candidate.place.depth += 1;
-                self.enter(candidate, Content::Stream(&mut inner), sink)
+                self.decompress(candidate, format, decoder, content, sink)
             }
             (_, Some(Reader::Sequential(_))) => {
                 let mut stream = self.stream(&candidate, content);
@@ -100,6 +106,24 @@ impl Unpacker<'_> {
             }
         }
     }
+}
+
+/// Whether a file is a document, page, picture or shortcut that an analyser reads.
+fn is_document(candidate: &Candidate, format: Format, blob: &Blob) -> bool {
+    let identified = || {
+        let (settled, head) =
+            (settle(candidate, format, blob).ok()?, blob.head(HEAD_BYTES as u64).ok()?);
+        let is_scanned = matches!(settled, Format::Apk | Format::ApkBundle | Format::Dex)
+            || settled.is_message();
+        Some(Identity::of(candidate.name, "", &head, settled).format).filter(|_| !is_scanned)
+    };
+    // Text is too likely to be a list or a note that a wildcard took in.
+    let is_read = |format| {
+        attachment::has_analyser(format) && !matches!(format, Format::Text | Format::Script)
+    };
+    matches!(format, Format::Other | Format::Zip | Format::Msg)
+        && candidate.claimed_format().is_none()
+        && identified().is_some_and(is_read)
 }
 
 /// Tells apart the formats that share a signature, by more than their first bytes.

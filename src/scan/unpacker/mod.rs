@@ -5,19 +5,19 @@ mod bombs;
 mod carried;
 mod expansion;
 mod formats;
-mod streams;
+mod metered;
 
 use std::cell::Cell;
 use std::io::Read;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use self::expansion::Expansion;
-use self::streams::{FailsOnce, Metered};
+use self::metered::Metered;
 use super::address::{Place, is_within};
 use super::found::{Candidate, Cause, Payload, Sink};
 use super::options::Options;
 use super::walk::{Access, Source};
-use crate::container::{Budget, Content};
+use crate::container::{Budget, Content, Failing};
 use crate::identify::{self, Format, HEAD_BYTES};
 use crate::limits::{CARRIED_ALLOWANCE, EXPANSION_ALLOWANCE, NESTING, SEEKABLE_SIZE};
 
@@ -126,11 +126,8 @@ impl<'a> Unpacker<'a> {
         {
             return Self::refuse(candidate, limit, sink);
         }
-        if matches!(self.scope, Scope::BytesOf(wanted) if wanted == address) {
-            return match content.collect(SEEKABLE_SIZE) {
-                Ok(blob) => sink(candidate.found(Payload::Bytes(blob))),
-                Err(error) => sink(candidate.unreadable(Format::Other, error)),
-            };
+        if self.wants_bytes_of(address) {
+            return sink(candidate.bytes(content));
         }
         match (content, candidate.carried) {
             (content, Some(carried)) => self.enter_carried(candidate, carried, content, sink),
@@ -161,8 +158,14 @@ impl<'a> Unpacker<'a> {
         let failure = (&mut rest).take(HEAD_BYTES as u64).read_to_end(&mut head).err();
         match (identify::by_content(&head), failure) {
             (Format::Other, Some(error)) => sink(candidate.unreadable(Format::Other, error)),
+            (Format::Other, None) if identify::holds_zip_entry(&head) => {
+                match Content::Stream(&mut head.as_slice().chain(rest)).collect(SEEKABLE_SIZE) {
+                    Ok(blob) => self.open(candidate, Format::Other, Content::Blob(blob), sink),
+                    Err(error) => sink(candidate.unreadable(Format::Other, error)),
+                }
+            }
             (format, failure) => {
-                let mut whole = head.as_slice().chain(FailsOnce(failure)).chain(rest);
+                let mut whole = head.as_slice().chain(Failing(failure)).chain(rest);
                 self.open(candidate, format, Content::Stream(&mut whole), sink)
             }
         }
@@ -171,6 +174,10 @@ impl<'a> Unpacker<'a> {
     /// A stream whose bytes count towards the limit on expansion.
     fn expanding(&self, reader: impl Read) -> impl Read {
         Metered { reader, meter: |bytes| Ok(self.expansion.spend(bytes)?) }
+    }
+
+    fn wants_bytes_of(&self, address: &str) -> bool {
+        matches!(self.scope, Scope::BytesOf(wanted) if wanted == address)
     }
 
     fn wants_all(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Small adapters for the streams that are unpacked.
+//! Counts the bytes of a stream as they are read.
 
 use std::io::{self, Read};
 
@@ -13,14 +13,5 @@ impl<R: Read, M: FnMut(u64) -> io::Result<()>> Read for Metered<R, M> {
         let count = self.reader.read(buffer)?;
         (self.meter)(count as u64)?;
         Ok(count)
-    }
-}
-
-/// Repeats an error that was met while looking ahead.
-pub(super) struct FailsOnce(pub Option<io::Error>);
-
-impl Read for FailsOnce {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        self.0.take().map_or(Ok(0), Err)
     }
 }
