@@ -52,8 +52,11 @@ impl Allowance {
     }
 
     /// Whether all these entries may be unpacked.
-    pub fn check_all(&self, entries: &[Entry]) -> Result<(), LimitExceeded> {
-        self.check_size(entries.iter().fold(0, |sum, entry| entry.size.saturating_add(sum)))
+    pub fn check_all<'a>(
+        &self,
+        entries: impl Iterator<Item = &'a Entry>,
+    ) -> Result<(), LimitExceeded> {
+        self.check_size(entries.fold(0, |sum, entry| entry.size.saturating_add(sum)))
     }
 
     fn check_size(&self, size: u64) -> Result<(), LimitExceeded> {

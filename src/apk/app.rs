@@ -94,6 +94,7 @@ pub fn read(base: &Blob, splits: &[(String, Blob)]) -> Result<ApkFacts, ApkError
         facts.unread.push(Unread::new("archive", why));
     });
     facts.unread.extend(facts.parts.iter().flat_map(Part::unlisted));
+    facts.unread.extend(facts.parts.iter().filter_map(Part::oversized_assets));
     facts.unread.extend(facts.verification.unread());
     if !facts.anomalies.refusals.is_empty() && facts.signature() == SignatureStatus::Verified {
         facts.verification = SignatureStatus::Unchecked.into();

@@ -8,7 +8,7 @@ use foldhash::fast::RandomState;
 use super::dex::{Class, Dex};
 
 /// No honest hierarchy is deeper, and a hostile one may be a loop.
-const MOST_ANCESTORS: usize = 16;
+pub(super) const MOST_ANCESTORS: usize = 16;
 
 /// Platform classes through which apps commonly reach an inherited method, each with its parent.
 const PLATFORM_PARENTS: &[(&str, &str)] = &[
@@ -110,7 +110,12 @@ impl Classes {
         (hash, hash as usize & (self.buckets.len() - 1))
     }
 
-    fn position(&self, files: &[Dex], descriptor: &[u8]) -> Option<u32> {
+    /// How many classes there are. Their positions count from 0.
+    pub fn len(&self) -> u32 {
+        self.definitions.len() as u32
+    }
+
+    pub fn position(&self, files: &[Dex], descriptor: &[u8]) -> Option<u32> {
         let (hash, bucket) = self.hash(descriptor);
         let definition = |position: u32| &self.definitions[position as usize];
         std::iter::successors(self.buckets[bucket], |&position| definition(position).next)
@@ -121,7 +126,7 @@ impl Classes {
             })
     }
 
-    fn at(&self, files: &[Dex], position: u32) -> (usize, Class) {
+    pub fn at(&self, files: &[Dex], position: u32) -> (usize, Class) {
         let Definition { file, class, .. } = self.definitions[position as usize];
         (file.into(), files[usize::from(file)].class(class))
     }

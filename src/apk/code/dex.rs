@@ -13,6 +13,8 @@ const HEADER_BYTES: usize = 0x70;
 const CONTAINER_VERSION: &[u8] = b"041";
 /// Longer names are cut, so that work per id is bounded. A manifest cannot name a longer class.
 const MOST_NAME_BYTES: usize = 1026;
+/// Lists of types may be shared, so the work for each is bounded.
+const MOST_LISTED_TYPES: usize = 32;
 /// Instructions address types and methods with 16 bits.
 const MOST_IDS: usize = 1 << 16;
 
@@ -38,12 +40,17 @@ pub(super) fn take_uleb(bytes: &mut &[u8]) -> Option<u32> {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Method {
     pub owner: u32,
+    pub prototype: u16,
     pub name: u32,
 }
 
 impl From<&[u8; 8]> for Method {
-    fn from(&[a, b, _, _, name @ ..]: &[u8; 8]) -> Self {
-        Self { owner: u16::from_le_bytes([a, b]).into(), name: u32::from_le_bytes(name) }
+    fn from(&[a, b, c, d, name @ ..]: &[u8; 8]) -> Self {
+        Self {
+            owner: u16::from_le_bytes([a, b]).into(),
+            prototype: u16::from_le_bytes([c, d]),
+            name: u32::from_le_bytes(name),
+        }
     }
 }
 
@@ -52,13 +59,21 @@ impl From<&[u8; 8]> for Method {
 pub(super) struct Class {
     pub type_id: u32,
     pub superclass: u32,
+    interfaces_offset: usize,
     pub data_offset: usize,
+    pub static_values_offset: usize,
 }
 
 impl From<&[u8; 32]> for Class {
     fn from(item: &[u8; 32]) -> Self {
         let field = |offset| item.u32_at(offset).unwrap_or_default();
-        Self { type_id: field(0), superclass: field(8), data_offset: field(24) as usize }
+        Self {
+            type_id: field(0),
+            superclass: field(8),
+            interfaces_offset: field(12) as usize,
+            data_offset: field(24) as usize,
+            static_values_offset: field(28) as usize,
+        }
     }
 }
 
@@ -70,6 +85,8 @@ pub(in crate::apk) struct Dex {
     pub(super) size: usize,
     strings: Bytes,
     types: Bytes,
+    prototypes: Bytes,
+    fields: Bytes,
     methods: Bytes,
     classes: Bytes,
 }
@@ -109,6 +126,8 @@ impl Dex {
             size: size.ok_or(ApkError::ShortDex)?,
             strings: table("DEX string table", 56, 4, data.len())?,
             types: table("DEX type table", 64, 4, MOST_IDS)?,
+            prototypes: table("DEX prototype table", 72, 12, MOST_IDS)?,
+            fields: table("DEX field table", 80, 8, MOST_IDS)?,
             methods: table("DEX method table", 88, 8, MOST_IDS)?,
             classes: table("DEX class table", 96, 32, MOST_IDS)?,
             data: data.clone(),
@@ -182,6 +201,29 @@ impl Dex {
     /// A type's descriptor, such as `Ljava/lang/Object;`.
     pub(super) fn descriptor(&self, type_id: u32) -> &[u8] {
         self.types.u32_at(type_id as usize * 4).map_or(&[], |index| self.name(index))
+    }
+
+    /// The types of a `type_list`. Offset 0 stands for none.
+    fn type_list(&self, offset: usize) -> impl Iterator<Item = u32> {
+        let count = self.data.size_at(offset).filter(|_| offset > 0).unwrap_or(0);
+        let item = move |index| self.data.u16_at(offset + 4 + index * 2).map(u32::from);
+        (0..count.min(MOST_LISTED_TYPES)).map_while(item)
+    }
+
+    /// The interfaces that a class names itself.
+    pub(super) fn interfaces(&self, class: Class) -> impl Iterator<Item = u32> {
+        self.type_list(class.interfaces_offset)
+    }
+
+    /// The type that a prototype returns, then those of its parameters.
+    pub(super) fn prototype(&self, id: u16) -> impl Iterator<Item = u32> {
+        let field = |offset| self.prototypes.u32_at(usize::from(id) * 12 + offset);
+        field(4).into_iter().chain(self.type_list(field(8).unwrap_or(0) as usize))
+    }
+
+    /// The type that a field belongs to.
+    pub(super) fn field_owner(&self, id: u16) -> Option<u32> {
+        self.fields.u16_at(usize::from(id) * 8).map(u32::from)
     }
 
     fn method_items(&self) -> &[[u8; 8]] {

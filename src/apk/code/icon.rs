@@ -1,39 +1,46 @@
-//! Finds code that switches off the app's own launcher icon.
+//! Finds code that disables one of the app's own launcher icons.
+
+use foldhash::HashSet;
 
 use super::bytecode::{Use, Walker};
 use super::{Code, class_name, descriptor};
+use crate::apk::manifest::Component;
 
 impl Code {
-    /// A class with a method that both switches a component and names the `launcher`.
+    /// A class with a method that both switches a component and names one of the `icons`.
     ///
     /// The switch alone says nothing: job schedulers use it on their receivers all the time.
-    pub fn icon_remover(&self, launcher: &str, launcher_class: &str) -> Option<String> {
-        let launcher_class = descriptor(launcher_class);
-        let short_name = &launcher[launcher.rfind('.').unwrap_or(0)..];
+    pub fn icon_remover(&self, icons: &[&Component]) -> Option<String> {
         self.files.iter().find_map(|dex| {
             let switch = dex.find_string(b"setComponentEnabledSetting")?;
             let own_name = dex.find_string(b"getComponentName");
-            let names = [launcher, short_name].map(|name| dex.find_string(name.as_bytes()));
-            let launcher_type = dex.find_type(launcher_class.as_bytes());
-            if launcher_type.is_none() && names == [None, None] {
+            let spellings = icons.iter().flat_map(|Component { name, .. }| {
+                [name.as_str(), &name[name.rfind('.').unwrap_or(0)..]]
+            });
+            let names: HashSet<u32> =
+                spellings.filter_map(|name| dex.find_string(name.as_bytes())).collect();
+            let type_of = |icon: &&Component| dex.find_type(descriptor(icon.class()).as_bytes());
+            let types: HashSet<u32> = icons.iter().filter_map(type_of).collect();
+            if types.is_empty() && names.is_empty() {
                 return None;
             }
             let mut walker = Walker::new(dex);
             let remover = dex.classes().find(|&class| {
-                let is_launcher = launcher_type == Some(class.type_id);
+                let is_icon = types.contains(&class.type_id);
                 let (mut switches, mut aims, mut does_both) = (false, false, false);
                 walker.class(class, &mut |used| match used {
-                    Use::Call(id) => {
+                    Use::Call(id, _) => {
                         let name = dex.method(id).map(|method| method.name);
                         switches |= name == Some(switch);
-                        aims |= is_launcher && name.is_some() && name == own_name;
+                        aims |= is_icon && name.is_some() && name == own_name;
                     }
-                    Use::String(index) => aims |= names.contains(&Some(index)),
-                    Use::Type(id) => aims |= launcher_type == Some(id.into()),
+                    Use::String(index) => aims |= names.contains(&index),
+                    Use::Type(id) => aims |= types.contains(&id.into()),
                     Use::End => {
                         does_both |= switches && aims;
                         (switches, aims) = (false, false);
                     }
+                    Use::New(_) | Use::Static(_) => {}
                 });
                 does_both
             })?;

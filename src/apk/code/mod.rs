@@ -3,6 +3,7 @@
 mod bytecode;
 mod classes;
 mod dex;
+mod graph;
 mod icon;
 mod libraries;
 mod usage;
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 pub(super) use dex::Dex;
+pub(crate) use graph::{CallGraph, Capability, Routes};
 pub(super) use libraries::Ownership;
 pub(super) use usage::Usage;
 
@@ -108,7 +110,7 @@ impl Code {
             };
             let (dex, mut works) = (&self.files[file], false);
             walkers[file].class(class, &mut |used| {
-                if let (Use::Call(id), false) = (used, works) {
+                if let (Use::Call(id, _), false) = (used, works) {
                     works = dex.method(id).is_some_and(|method| !dex.is_constructor(method));
                 }
             });
@@ -119,6 +121,10 @@ impl Code {
 
     fn classes(&self) -> &Classes {
         self.classes.get_or_init(|| Classes::new(&self.files))
+    }
+
+    fn class_at(&self, position: u32) -> (usize, Class) {
+        self.classes().at(&self.files, position)
     }
 
     fn definition(&self, descriptor: &[u8]) -> Option<(usize, Class)> {

@@ -2,15 +2,13 @@
 
 use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::bytecode::{Use, Walker};
 use super::dex::Dex;
 use super::libraries::{Ownership, TELLING_CALLS};
-use super::{Code, class_name, descriptor, reference};
-
-/// How many calls away from a component a class still counts as working for it.
-const REACH: usize = 2;
+use super::{CallGraph, Code, class_name, reference};
+use crate::apk::encoded::{Decoded, LEAST_DECODED_BYTES, decode};
 
 /// Within one DEX file, the first class seen to use each method and each string.
 #[derive(Debug, Default)]
@@ -22,9 +20,9 @@ struct Users {
 impl Users {
     fn note(&mut self, used: Use, user: u32) {
         match used {
-            Use::Call(method) => _ = self.of_method.entry(method).or_insert(user),
+            Use::Call(method, _) => _ = self.of_method.entry(method).or_insert(user),
             Use::String(string) => _ = self.of_string.entry(string).or_insert(user),
-            Use::Type(_) | Use::End => {}
+            _ => {}
         }
     }
 
@@ -46,54 +44,32 @@ struct FileUsage {
 }
 
 /// What one part of the code uses.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Usage {
     files: Vec<FileUsage>,
     /// Present when the part is "the app's own code", whose files are walked only on demand.
     ownership: Option<Ownership>,
+    /// The constants that are encoded, each with a class that loads it.
+    decoded: OnceLock<Vec<(Decoded, String)>>,
 }
 
 impl Usage {
     /// The app's own classes.
     pub(in crate::apk) fn own(code: &Code, ownership: Ownership) -> Self {
         let files = code.files.iter().map(|_| FileUsage::default()).collect();
-        Self { files, ownership: Some(ownership) }
+        Self { files, ownership: Some(ownership), decoded: OnceLock::new() }
     }
 
-    /// These classes, their ancestors, and the app's own classes within [`REACH`] calls of them.
-    pub(in crate::apk) fn near<'a>(
+    /// Everything that these entry classes reach.
+    pub(in crate::apk) fn reached<'a>(
         code: &Code,
-        ownership: &Ownership,
+        graph: &CallGraph,
         classes: impl Iterator<Item = &'a str>,
     ) -> Self {
-        let mut files: Vec<_> =
-            code.files.iter().map(|dex| (Walker::new(dex), Users::default())).collect();
-        let roots: Vec<String> = classes.map(descriptor).collect();
-        let mut wave: Vec<&[u8]> = roots.iter().map(String::as_bytes).collect();
-        let mut seen = HashSet::default();
-        for _ in 0..=REACH {
-            let mut called = Vec::new();
-            while let Some(name) = wave.pop() {
-                let is_new = ownership.is_own(name) && seen.insert(name);
-                let Some((file, class)) = is_new.then(|| code.definition(name)).flatten() else {
-                    continue;
-                };
-                let (dex, (walker, users)) = (&code.files[file], &mut files[file]);
-                wave.push(dex.descriptor(class.superclass));
-                walker.class(class, &mut |used| {
-                    if let Use::Call(id) = used
-                        && !users.of_method.contains_key(&id)
-                    {
-                        called.extend(dex.method(id).map(|method| dex.descriptor(method.owner)));
-                    }
-                    users.note(used, class.type_id);
-                });
-            }
-            wave = called;
-        }
-        let file =
-            |(_, users): (_, Users)| FileUsage { chosen: users.into(), ..FileUsage::default() };
-        Self { files: files.into_iter().map(file).collect(), ownership: None }
+        let mut files: Vec<_> = code.files.iter().map(|_| Users::default()).collect();
+        graph.uses_from(code, classes, |file, used, user| files[file].note(used, user));
+        let file = |users: Users| FileUsage { chosen: users.into(), ..FileUsage::default() };
+        Self { files: files.into_iter().map(file).collect(), ..Self::default() }
     }
 
     fn chosen(&self, code: &Code, file: usize) -> &Users {
@@ -137,7 +113,7 @@ impl Usage {
     }
 
     /// Every string constant with the descriptor of a class that loads it, in a fixed order.
-    pub fn strings<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
+    fn loaded<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
         code.files.iter().enumerate().flat_map(move |(file, dex)| {
             let mut loaded: Vec<_> = self.chosen(code, file).of_string.iter().collect();
             loaded.sort_unstable();
@@ -145,15 +121,31 @@ impl Usage {
         })
     }
 
-    /// A class that loads exactly this string.
+    fn decoded(&self, code: &Code) -> &[(Decoded, String)] {
+        let with_user = |(string, user)| Some((decode(string)?, class_name(user)));
+        self.decoded.get_or_init(|| self.loaded(code).filter_map(with_user).collect())
+    }
+
+    /// Passes on every string constant, and then what the encoded ones hide.
+    pub fn strings(&self, code: &Code, visit: &mut dyn FnMut(&[u8])) {
+        self.loaded(code).for_each(|(string, _)| visit(string));
+        self.decoded(code).iter().for_each(|(decoded, _)| visit(&decoded.text));
+    }
+
+    /// A class that loads exactly this string, and how it is encoded if it is.
     pub fn loader(&self, code: &Code, text: &str) -> Option<String> {
-        if !text.is_ascii() {
-            let found = self.strings(code).find(|(string, _)| *string == text.as_bytes());
-            return found.map(|(_, user)| class_name(user));
-        }
-        code.files.iter().enumerate().find_map(|(file, dex)| {
-            let index = dex.find_string(text.as_bytes())?;
-            Some(class_name(dex.descriptor(*self.chosen(code, file).of_string.get(&index)?)))
+        let text = text.as_bytes();
+        let plain = match text.is_ascii() {
+            true => code.files.iter().enumerate().find_map(|(file, dex)| {
+                let index = dex.find_string(text)?;
+                Some(dex.descriptor(*self.chosen(code, file).of_string.get(&index)?))
+            }),
+            false => self.loaded(code).find(|(string, _)| *string == text).map(|(_, user)| user),
+        };
+        plain.map(class_name).or_else(|| {
+            let decoded = (text.len() >= LEAST_DECODED_BYTES).then(|| self.decoded(code))?;
+            let (decoded, user) = decoded.iter().find(|(decoded, _)| decoded.text == text)?;
+            Some(format!("{user}, in {}", decoded.encoding))
         })
     }
 }

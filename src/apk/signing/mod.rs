@@ -130,7 +130,7 @@ impl Signatures {
             Some(block) => (block.verify(archive, sha256), block.has_known_algorithms()),
             None if self.passed_limit.is_some() => return SignatureStatus::Unchecked.into(),
             None if self.files.is_empty() => return SignatureStatus::Unsigned.into(),
-            None if allowance.check_all(&archive.entries).is_err() => {
+            None if allowance.check_all(archive.entries.iter()).is_err() => {
                 return SignatureStatus::Unchecked.into();
             }
             None => (

@@ -1,5 +1,6 @@
 //! An app as rules see it.
 
+use super::flows;
 use crate::apk::{
     ApkFacts, Component, ComponentKind, ComponentRole, KeyKind, PACKER_NAMES, Payload, Refusal,
     Scope, SdkLevel, Tampering,
@@ -21,6 +22,8 @@ enum Key {
     Api,
     Class,
     String,
+    AssetString,
+    Flow,
     Call(Scope),
     Constant(Scope),
 }
@@ -148,9 +151,13 @@ const FACTS: &[Fact<AppFact>] = &[
     listed("launcher", "Activities that put an icon in the launcher", |app, visit| {
         app.component_names(visit, |component| component.has_role(ComponentRole::Launcher));
     }),
-    listed("icon_remover", "A class that switches off the app's only icon", |app, visit| {
-        each(visit, app.icon_remover());
-    }),
+    listed(
+        "icon_remover",
+        "A class that disables one of the app's launcher icons",
+        |app, visit| {
+            each(visit, app.icon_remover());
+        },
+    ),
     listed(
         "binding",
         "Permissions that guard components, such as BIND_DEVICE_ADMIN",
@@ -268,28 +275,48 @@ const FACTS: &[Fact<AppFact>] = &[
     ),
     fact("api", "Methods referred to by any code, libraries too, as Lclass;->method", Key::Api),
     fact("class", "Types defined or mentioned by any code, as Lclass;", Key::Class),
-    fact("string", "Strings of all code and resources", Key::String),
+    fact("string", "Strings of all code, resources and assets, also decoded", Key::String),
+    fact(
+        "asset_string",
+        "Strings of text files, script bundles and native libraries",
+        Key::AssetString,
+    ),
+    listed("encrypted_asset", "Files of 64 KiB or more that look encrypted", |app, visit| {
+        each(visit, app.encrypted_assets());
+    }),
+    Fact {
+        values: flows::NAMES,
+        ..fact("flow", "What one component reaches together in the call graph", Key::Flow)
+    },
     fact("call", "Methods that the app's own code calls", Key::Call(Scope::Own)),
-    fact("constant", "Strings that the app's own code loads", Key::Constant(Scope::Own)),
-    fact("sms_call", "Calls in or near a receiver of SMS", Key::Call(SMS)),
-    fact("sms_constant", "Strings in or near a receiver of SMS", Key::Constant(SMS)),
+    fact(
+        "constant",
+        "Strings that the app's own code loads, also decoded",
+        Key::Constant(Scope::Own),
+    ),
+    fact("sms_call", "Calls that a receiver of SMS reaches", Key::Call(SMS)),
+    fact("sms_constant", "Strings that a receiver of SMS reaches", Key::Constant(SMS)),
     fact(
         "accessibility_call",
-        "Calls in or near an accessibility service",
+        "Calls that an accessibility service reaches",
         Key::Call(ACCESSIBILITY),
     ),
     fact(
         "accessibility_constant",
-        "Strings in or near an accessibility service",
+        "Strings that an accessibility service reaches",
         Key::Constant(ACCESSIBILITY),
     ),
-    fact("notification_call", "Calls in or near a notification listener", Key::Call(NOTIFICATION)),
+    fact(
+        "notification_call",
+        "Calls that a notification listener reaches",
+        Key::Call(NOTIFICATION),
+    ),
     fact(
         "notification_constant",
-        "Strings in or near a notification listener",
+        "Strings that a notification listener reaches",
         Key::Constant(NOTIFICATION),
     ),
-    fact("nfc_call", "Calls in or near a card emulation service", Key::Call(NFC)),
+    fact("nfc_call", "Calls that a card emulation service reaches", Key::Call(NFC)),
 ];
 
 impl Facts for ApkFacts {
@@ -304,15 +331,19 @@ impl Facts for ApkFacts {
             Key::Class => self.code.types().for_each(visit),
             Key::String => self.strings(visit),
             Key::Call(scope) => self.usage(scope).calls(&self.code, visit),
-            Key::Constant(scope) => {
-                self.usage(scope).strings(&self.code).for_each(|(string, _)| visit(string));
+            Key::Constant(scope) => self.usage(scope).strings(&self.code, visit),
+            Key::AssetString => self.asset_strings(visit),
+            Key::Flow => {
+                let found = flows::NAMES.iter().filter(|name| flows::has(self, name));
+                found.for_each(|name| visit(name.as_bytes()));
             }
         }
     }
 
     fn has(&self, key: AppFact, value: &str) -> Option<bool> {
         Some(match key.0 {
-            Key::Listed(_) | Key::String => return None,
+            Key::Listed(_) | Key::String | Key::AssetString => return None,
+            Key::Flow => flows::has(self, value),
             Key::Api => self.code.refers_to(value),
             Key::Class => self.code.mentions(value),
             Key::Call(_) | Key::Constant(_) => self.place(key, value).is_some(),
@@ -331,6 +362,8 @@ impl Facts for ApkFacts {
                 found
             }
             Key::Api | Key::Class | Key::String => None,
+            Key::AssetString => self.asset_with(value),
+            Key::Flow => flows::paths(self, value),
             Key::Call(scope) => self.usage(scope).caller(&self.code, value),
             Key::Constant(scope) => self.usage(scope).loader(&self.code, value),
         }

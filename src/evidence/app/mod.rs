@@ -1,5 +1,7 @@
 //! Observations about an app, which rules and models read.
 
+mod capabilities;
 mod facts;
+mod flows;
 
 pub use facts::AppFact;

@@ -1,15 +1,15 @@
 //! Whose call a call is.
 
 use super::scan;
+use crate::support::apk::outline::Outline;
 use crate::support::apk::{App, dex};
 use crate::support::finding_ids;
 
-/// The toll fraud app, with its script call moved to another class.
-fn script_call_in(class: &str) -> App {
-    let (mut app, call) =
-        (App::named("toll-fraud"), "call android.webkit.WebView.evaluateJavascript");
-    app.code = format!("{}\nclass {class}\n{call}", app.code.replace(call, ""));
-    app
+/// An app that runs a command as root, in this class.
+fn root_command_in(class: &str) -> App {
+    let code =
+        format!("class Sms\nclass {class}\nstring su\nstring remount\ncall java.lang.Runtime.exec");
+    Outline::new("", &code).app()
 }
 
 fn finds(app: &App, rule: &str) -> bool {
@@ -18,27 +18,27 @@ fn finds(app: &App, rule: &str) -> bool {
 
 #[test]
 fn a_finding_names_the_calling_class() {
-    let findings = scan(script_call_in("o.a").build())["findings"].to_string();
-    assert!(findings.contains("WebView;->evaluateJavascript (o.a)"), "{findings}");
+    let findings = scan(root_command_in("o.a").build())["findings"].to_string();
+    assert!(findings.contains("Runtime;->exec (o.a)"), "{findings}");
 }
 
 #[test]
 fn a_call_by_a_bundled_library_is_not_the_apps_own() {
-    assert!(!finds(&script_call_in("com.google.android.gms.ads.Banner"), "toll-fraud"));
+    assert!(!finds(&root_command_in("com.google.android.gms.ads.Banner"), "writes-to-system"));
 }
 
 #[test]
 fn a_library_name_does_not_cover_the_apps_package_or_its_leading_classes() {
-    let mut renamed = script_call_in("com.example.wallpapers.web.Page");
+    let mut renamed = root_command_in("com.example.app.root.Shell");
     renamed.code = renamed.code.replace("com.example", "androidx.core");
     renamed.manifest = renamed.manifest.replace("com.example", "androidx.core");
-    assert!(finds(&renamed, "toll-fraud"));
+    assert!(finds(&renamed, "writes-to-system"));
 
-    let mut beside_receiver = script_call_in("androidx.work.Page");
-    beside_receiver.code =
-        beside_receiver.code.replace("com.example.wallpapers.Inbox", "androidx.work.Inbox");
-    beside_receiver.manifest = beside_receiver.manifest.replace(".Inbox", "androidx.work.Inbox");
-    assert!(finds(&beside_receiver, "toll-fraud"));
+    let mut beside_receiver = root_command_in("androidx.work.Shell");
+    beside_receiver.code = beside_receiver.code.replace("com.example.app.Sms", "androidx.work.Sms");
+    beside_receiver.manifest =
+        beside_receiver.manifest.replace(r#"".Sms"#, r#""androidx.work.Sms"#);
+    assert!(finds(&beside_receiver, "writes-to-system"));
 }
 
 #[test]
@@ -64,18 +64,6 @@ fn an_inherited_method_is_traced_to_its_owner() {
 }
 
 #[test]
-fn only_code_near_a_service_counts_as_working_for_it() {
-    let calls_away = |hops: usize| {
-        let mut app = App::named("screen-driver");
-        let chain: String =
-            (0..hops).map(|hop| format!("call o.C{hop}.run\nclass o.C{hop}\n")).collect();
-        app.code = app.code.replace("call java.net.URL", &format!("{chain}call java.net.URL"));
-        finds(&app, "keylogging")
-    };
-    assert_eq!([0, 2, 3].map(calls_away), [true, true, false]);
-}
-
-#[test]
 fn switching_a_component_hides_the_icon_only_when_aimed_at_it() {
     let aimed_by = |instruction| {
         let mut app = App::named("stalkerware");
@@ -84,65 +72,6 @@ fn switching_a_component_hides_the_icon_only_when_aimed_at_it() {
     };
     assert!(aimed_by("string com.example.sync.Main"));
     assert!(!aimed_by("type com.example.sync.Boot"));
-}
-
-#[test]
-fn a_large_app_with_the_rights_of_a_messenger_is_not_flagged_by_rules() {
-    let mut app = App::named("stalkerware");
-    let screens = (0..80).map(|n| {
-        let code = format!("class com.example.sync.S{n}\ncall android.app.Activity.finish\n");
-        (format!(r#"<activity android:name=".S{n}"/>"#), code)
-    });
-    let (declared, defined): (String, String) = screens.unzip();
-    let rights = ["RECEIVE_SMS", "SEND_SMS", "REQUEST_INSTALL_PACKAGES", "SYSTEM_ALERT_WINDOW"]
-        .map(|name| format!(r#"<uses-permission android:name="android.permission.{name}"/>"#));
-    app.manifest = app
-        .manifest
-        .replace("</application>", &format!("{declared}</application>{}", rights.concat()));
-    app.code = app.code.replace("type com.example.sync.Main", "")
-        + "call android.telephony.SmsMessage.createFromPdu
-           call android.telephony.SmsManager.sendTextMessage
-           call android.content.pm.PackageInstaller$Session.commit\n"
-        + &defined;
-    let record = scan(app.build());
-    assert!(finding_ids(&record).contains(&"reads-incoming-sms"));
-    assert!(
-        record["findings"].as_array().unwrap().iter().all(|f| f["strength"] == "weak"),
-        "{record:#}"
-    );
-}
-
-#[test]
-fn dummy_components_do_not_make_an_app_large() {
-    let is_found_with = |component: &str, class: &str| {
-        let mut app = App::named("stalkerware");
-        let copies = |text: &str| -> String {
-            (0..80).map(|number| text.replace('#', &number.to_string())).collect()
-        };
-        app.manifest =
-            app.manifest.replace("</application>", &(copies(component) + "</application>"));
-        app.code += &copies(class);
-        finds(&app, "broad-collection")
-    };
-    let (screen, works) =
-        (r#"<activity android:name="o.S#"/>"#, "call android.app.Activity.finish");
-    assert!(is_found_with(screen, ""), "no class");
-    assert!(is_found_with(screen, "class o.S#\ncall android.app.Activity.<init>\n"), "a stub");
-    let alias = r#"<activity-alias android:name="o.S#" android:targetActivity="o.S0"/>"#;
-    let class = format!("class o.S#\n{works}\n");
-    assert!(is_found_with(alias, &class), "an alias");
-    assert!(is_found_with(&screen.replace('#', "0"), &class), "one class many times");
-    assert!(!is_found_with(screen, &class), "a large app");
-}
-
-#[test]
-fn a_large_packed_app_is_not_taken_for_a_small_one() {
-    let mut app = App::named("stalkerware");
-    let screens: String =
-        (0..80).map(|n| format!(r#"<activity android:name="o.S{n}"/>"#)).collect();
-    app.manifest = app.manifest.replace("</application>", &(screens + "</application>"));
-    app.files.insert("assets/libjiagu.so".into(), "not a library".into());
-    assert!(finds(&app, "commercial-packer") && !finds(&app, "broad-collection"));
 }
 
 #[test]

@@ -3,10 +3,13 @@
 mod bundles;
 mod calls;
 mod fixtures;
+mod flows;
+mod grafts;
 mod hostile;
 mod misreads;
 mod quirks;
 mod registry;
+mod rules;
 mod signers;
 
 use serde_json::Value;

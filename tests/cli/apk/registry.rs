@@ -43,10 +43,13 @@ fn inspect_agrees_with_androguard() {
 
 #[test]
 #[ignore = "needs CRIBBLE_DATA"]
-fn none_is_malware() {
+fn none_is_malware_and_at_most_two_are_suspicious() {
     let items = run(&["scan", "--format", "jsonl"]).items();
     assert_eq!(items.iter().filter(|item| item["parent"].is_null()).count(), 46);
-    for item in items {
+    let suspicious = items.iter().filter(|item| item["verdict"] == "suspicious");
+    let suspicious = Vec::from_iter(suspicious.map(|item| &item["path"]));
+    assert!(suspicious.len() <= 2, "{suspicious:?}");
+    for item in &items {
         assert_ne!(item["verdict"], "malware", "{item:#}");
     }
 }

@@ -92,7 +92,7 @@ fn every_scheme_and_key_verifies_until_a_byte_changes() {
         assert_eq!(record["apk"]["signature"], "verified", "{name}");
         assert_eq!(record["verdict"], "benign", "{name}");
         assert_eq!(record["sha256"], hex::encode(Sha256::digest(&bytes)), "{name}");
-        let label = bytes.windows(5).position(|text| text == b"Notes").unwrap();
+        let label = bytes.windows(4).position(|text| text == b"otes").unwrap();
         bytes[label] = b'V';
         assert_claimed_only(bytes);
     }

@@ -1,6 +1,6 @@
 //! A tiny assembler for DEX files that name calls and strings but do nothing.
 //!
-//! Each class gets one method that returns at once, with the listed instructions behind that return.
+//! Every method returns at once, with the listed instructions behind that return.
 
 use std::collections::BTreeSet;
 
@@ -13,10 +13,22 @@ const METHOD: &str = "inert";
 struct Class {
     name: String,
     parent: String,
+    interface: Option<String>,
+    /// The first is static and the others are virtual.
+    methods: Vec<(String, Vec<Instruction>)>,
+    /// The value of a static field.
+    value: Option<String>,
+}
+
+/// An opcode and what it refers to.
+struct Instruction(u8, Operand);
+
+enum Operand {
+    String(String),
+    Type(String),
     /// Owner and name.
-    calls: Vec<(String, String)>,
-    strings: Vec<String>,
-    types: Vec<String>,
+    Method(String, String),
+    Field(String, String),
 }
 
 fn descriptor(class: &str) -> String {
@@ -27,16 +39,33 @@ fn parse(source: &str) -> Vec<Class> {
     let mut classes: Vec<Class> = Vec::new();
     for (word, rest) in source.lines().filter_map(|line| line.trim().split_once(' ')) {
         if word == "class" {
+            let (rest, interface) =
+                rest.split_once(" implements ").map_or((rest, None), |(rest, it)| (rest, Some(it)));
             let (name, parent) = rest.split_once(" extends ").unwrap_or((rest, "java.lang.Object"));
-            let (name, parent) = (descriptor(name), descriptor(parent));
-            classes.push(Class { name, parent, calls: vec![], strings: vec![], types: vec![] });
+            classes.push(Class {
+                name: descriptor(name),
+                parent: descriptor(parent),
+                interface: interface.map(descriptor),
+                methods: vec![(METHOD.into(), Vec::new())],
+                value: None,
+            });
             continue;
         }
         let class = classes.last_mut().unwrap();
-        match (word, rest.rsplit_once('.')) {
-            ("call", Some((owner, name))) => class.calls.push((descriptor(owner), name.into())),
-            ("string", _) => class.strings.push(rest.into()),
-            ("type", _) => class.types.push(descriptor(rest)),
+        let (owner, name) = rest.rsplit_once('.').unwrap_or_default();
+        let (owner, name) = (descriptor(owner), name.to_owned());
+        let mut add = |opcode, operand| {
+            class.methods.last_mut().unwrap().1.push(Instruction(opcode, operand))
+        };
+        match word {
+            "call" => add(0x71, Operand::Method(owner, name)),
+            "virtual" => add(0x6e, Operand::Method(owner, name)),
+            "field" => add(0x62, Operand::Field(owner, name)),
+            "string" => add(0x1a, Operand::String(rest.into())),
+            "type" => add(0x1c, Operand::Type(descriptor(rest))),
+            "new" => add(0x22, Operand::Type(descriptor(rest))),
+            "method" => class.methods.push((rest.into(), Vec::new())),
+            "static" => class.value = Some(rest.into()),
             _ => panic!("cannot assemble `{word} {rest}`"),
         }
     }
@@ -83,18 +112,29 @@ pub fn container(sources: &[&str]) -> Vec<u8> {
 /// Layout: header, id tables, code, class data, strings, map. Offsets count from `-start`.
 fn assemble(source: &str, version: &str, start: usize, container_size: usize) -> Vec<u8> {
     let classes = parse(source);
-    let own_methods = classes.iter().map(|class| (class.name.as_str(), METHOD));
-    let calls =
-        classes.iter().flat_map(|class| &class.calls).map(|(o, n)| (o.as_str(), n.as_str()));
-    let methods = Vec::from_iter(own_methods.chain(calls).collect::<BTreeSet<_>>());
-    let named = classes.iter().flat_map(|class| class.types.iter().chain([&class.parent]));
-    let types = methods.iter().map(|method| method.0).chain(named.map(String::as_str)).chain(["V"]);
-    let types = Vec::from_iter(types.collect::<BTreeSet<_>>());
-    let constants = classes.iter().flat_map(|class| &class.strings).map(String::as_str);
-    let strings =
-        constants.chain(types.iter().copied()).chain(methods.iter().map(|method| method.1));
+    let (mut methods, mut fields) = (BTreeSet::new(), BTreeSet::new());
+    let (mut types, mut strings) = (BTreeSet::from(["V"]), BTreeSet::new());
+    for class in &classes {
+        types.extend(class.interface.iter().chain([&class.parent]).map(String::as_str));
+        strings.extend(class.value.as_deref());
+        for (name, instructions) in &class.methods {
+            methods.insert((class.name.as_str(), name.as_str()));
+            for Instruction(_, operand) in instructions {
+                match operand {
+                    Operand::String(text) => strings.insert(text.as_str()),
+                    Operand::Type(name) => types.insert(name),
+                    Operand::Method(owner, name) => methods.insert((owner, name)),
+                    Operand::Field(owner, name) => fields.insert((owner.as_str(), name.as_str())),
+                };
+            }
+        }
+    }
+    types.extend(methods.iter().chain(&fields).map(|(owner, _)| *owner));
+    strings.extend(types.iter().chain(methods.iter().chain(&fields).map(|(_, name)| name)));
+    let (methods, fields, types) =
+        (Vec::from_iter(methods), Vec::from_iter(fields), Vec::from_iter(types));
     let units = |text: &str| text.encode_utf16().collect::<Vec<_>>();
-    let mut strings = Vec::from_iter(strings.collect::<BTreeSet<_>>());
+    let mut strings = Vec::from_iter(strings);
     strings.sort_by_cached_key(|text| units(text));
     let string_id = |text: &str| strings.binary_search_by_key(&units(text), |s| units(s)).unwrap();
     let type_id = |name: &str| types.binary_search(&name).unwrap();
@@ -107,38 +147,63 @@ fn assemble(source: &str, version: &str, start: usize, container_size: usize) ->
         (1, strings.len(), 4),
         (2, types.len(), 4),
         (3, 1, 12),
+        (4, fields.len(), 8),
         (5, methods.len(), 8),
         (6, classes.len(), 32),
     ];
-    for (kind, count, item_size) in tables {
+    for (kind, count, item_size) in tables.into_iter().filter(|table| table.1 > 0) {
         map.push((kind, count, data_start));
         data_start += count * item_size;
     }
 
-    let (mut data, mut code_offsets) = (Vec::new(), Vec::new());
-    map.push((0x2001, classes.len(), data_start));
+    let (mut data, mut members) = (Vec::new(), Vec::new());
+    map.push((0x2001, classes.iter().map(|class| class.methods.len()).sum(), data_start));
     for class in &classes {
-        let mut code = vec![0x0e, 0];
-        class.strings.iter().for_each(|text| _ = code.u16(0x1a).u16(string_id(text)));
-        class.types.iter().for_each(|name| _ = code.u16(0x1c).u16(type_id(name)));
-        class
-            .calls
-            .iter()
-            .for_each(|(owner, name)| _ = code.u16(0x71).u16(method_id(owner, name)).u16(0));
-        code.u16(0x0e);
-        data.align();
-        code_offsets.push(data_start + data.len());
-        data.u16(1).put(6, 0).u32(0).u32(code.len() / 2).extend(code);
+        let members: &mut Vec<_> = members.push_mut(Vec::new());
+        for (name, instructions) in &class.methods {
+            let mut code = vec![0x0e, 0];
+            for Instruction(opcode, operand) in instructions {
+                code.u16(*opcode);
+                match operand {
+                    Operand::String(text) => code.u16(string_id(text)),
+                    Operand::Type(name) => code.u16(type_id(name)),
+                    Operand::Method(owner, name) => code.u16(method_id(owner, name)).u16(0),
+                    Operand::Field(owner, name) => {
+                        code.u16(fields.binary_search(&(owner, name)).unwrap())
+                    }
+                };
+            }
+            code.u16(0x0e);
+            data.align();
+            members.push((method_id(&class.name, name), data_start + data.len()));
+            data.u16(1).put(6, 0).u32(0).u32(code.len() / 2).extend(code);
+        }
+        members[1..].sort_unstable();
     }
 
     let mut class_defs = Vec::new();
     map.push((0x2000, classes.len(), data_start + data.len()));
-    for (class, code_offset) in classes.iter().zip(code_offsets) {
-        class_defs.u32(type_id(&class.name)).u32(1).u32(type_id(&class.parent)).u32(0);
-        class_defs.u32(u32::MAX).u32(0).u32(data_start + data.len()).u32(0);
-        // No fields and one direct method, which is public and static.
-        let numbers = [0, 0, 1, 0, method_id(&class.name, METHOD), 9, code_offset];
+    for (class, members) in classes.iter().zip(members) {
+        let data_offset = data_start + data.len();
+        // No fields, one direct method that is public and static, and the virtual ones.
+        let mut numbers = vec![0, 0, 1, members.len() - 1, members[0].0, 9, members[0].1];
+        let mut last = 0;
+        for &(id, code_offset) in &members[1..] {
+            numbers.extend([id - std::mem::replace(&mut last, id), 1, code_offset]);
+        }
         numbers.into_iter().for_each(|number| uleb(&mut data, number));
+        let interfaces = class.interface.as_ref().map_or(0, |name| {
+            data.align();
+            data.u32(1).u16(type_id(name));
+            data_start + data.len() - 6
+        });
+        let values = class.value.as_ref().map_or(0, |text| {
+            data.extend([1, 0x37]);
+            data.u16(string_id(text));
+            data_start + data.len() - 4
+        });
+        class_defs.u32(type_id(&class.name)).u32(1).u32(type_id(&class.parent)).u32(interfaces);
+        class_defs.u32(u32::MAX).u32(0).u32(data_offset).u32(values);
     }
 
     let mut ids = Vec::new();
@@ -150,8 +215,7 @@ fn assemble(source: &str, version: &str, start: usize, container_size: usize) ->
     }
     types.iter().for_each(|name| _ = ids.u32(string_id(name)));
     ids.u32(string_id("V")).u32(type_id("V")).u32(0);
-    methods
-        .iter()
+    (fields.iter().chain(&methods))
         .for_each(|(owner, name)| _ = ids.u16(type_id(owner)).u16(0).u32(string_id(name)));
 
     data.align();

@@ -4,6 +4,7 @@
 //! `"sms-stealer"` malware.
 
 pub mod dex;
+pub mod outline;
 pub mod resources;
 pub mod xml;
 pub mod zip;
