@@ -1,7 +1,7 @@
 //! Times the HTML report of a large mailbox in headless Chromium: `cargo bench --bench report_page`.
 //!
 //! The records are those of the demo folder's messages, repeated with their own subject, sender,
-//! date, id, hash and links.
+//! recipient, date, id, thread, hash and links.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/cli/support/browser.rs"]
@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 const MESSAGES: usize = 100_000;
+const LINKS: usize = 3;
 const CRIBBLE: &str = env!("CARGO_BIN_EXE_cribble");
 
 fn main() {
@@ -35,18 +36,21 @@ fn main() {
     browser.call("Performance.enable", json!({}));
     println!("{:30} {:>8} {:>8}  listed", "", "wall ms", "CPU ms");
     timed(&mut browser, "open the page", |browser| browser.open(&page));
+    timed(&mut browser, "list the items", |browser| click(browser, "#to-list"));
     for query in ["e", "password", "sender4242@", "no such words"] {
         timed(&mut browser, &format!("search for {query:?}"), |browser| browser.search(query));
     }
     for (action, control) in [
         ("clear the search", "#reset"),
         ("group by campaign", "#grouped"),
-        ("filter by verdict", ".tile.phishing"),
+        ("filter by verdict", ".toggle.phishing"),
     ] {
-        timed(&mut browser, action, |browser| {
-            browser.evaluate(&format!("document.querySelector('{control}').click()"));
-        });
+        timed(&mut browser, action, |browser| click(browser, control));
     }
+}
+
+fn click(browser: &mut Browser, control: &str) {
+    browser.evaluate(&format!("document.querySelector('{control}').click()"));
 }
 
 /// Times an action up to the next paint.
@@ -85,9 +89,10 @@ fn save_records(path: &Path) {
         message["date"] =
             json!(jiff::Timestamp::from_second(number as i64 * 9000).unwrap().to_string());
         message["campaign"] = json!(format!("{:012x}", number % 20_000));
-        for link in message.get_mut("links").and_then(Value::as_array_mut).into_iter().flatten() {
-            *link = json!(format!("{}?id={hash}", link.as_str().unwrap()));
-        }
+        message["thread"] = json!(hash[..16]);
+        message["recipients"] = json!([format!("staff{}@example.com", number % 500)]);
+        let link = |page| format!("https://news.example.org/{page}?id={hash}");
+        message["links"] = (0..LINKS).map(link).collect();
         writeln!(out, "{record}").unwrap();
     }
     writeln!(out, "{}", json!({"schema": 1, "type": "summary", "found": MESSAGES})).unwrap();

@@ -30,6 +30,9 @@ pub struct OutputArgs {
     /// List benign items in the table too
     #[arg(long)]
     all: bool,
+    /// Put only flagged items on the HTML page, so that it can be handed over without benign mail
+    #[arg(long, conflicts_with = "all")]
+    flagged_only: bool,
     /// The verdicts that give exit status 1, or `none` to exit with 0 once any item has a verdict
     #[arg(long, value_name = "VERDICT,...", value_delimiter = ',', value_parser = failing_verdict,
         default_value = "spam,phishing,malware")]
@@ -81,7 +84,14 @@ impl OutputArgs {
             }
         };
         options.all = self.all;
-        Ok(Destination { format: self.format(&place)?, place, options, guard: Arc::new(guard) })
+        options.flagged_only = self.flagged_only;
+        let format = self.format(&place)?;
+        // Elsewhere the option would promise a privacy that it does not give.
+        anyhow::ensure!(
+            !self.flagged_only || (format == Format::Html && self.output_dir.is_none()),
+            "--flagged-only is for a single HTML page; add --output report.html"
+        );
+        Ok(Destination { format, place, options, guard: Arc::new(guard) })
     }
 
     fn format(&self, place: &Place) -> anyhow::Result<Format> {
@@ -117,5 +127,5 @@ impl OutputArgs {
 pub fn screen_options() -> report::Options {
     let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    report::Options { colour, width, all: false }
+    report::Options { colour, width, ..report::Options::default() }
 }

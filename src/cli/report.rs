@@ -36,7 +36,8 @@ Examples:
   cribble report monday.jsonl tuesday.jsonl --format indicators";
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let destination = args.output.destination(Guard::default().reading(&args.files))?;
+    let mut destination = args.output.destination(Guard::default().reading(&args.files))?;
+    destination.options.from_saved_results = true;
     let (mut report, mut summary) = (destination.report(), Summary::default());
     args.files.iter().try_for_each(|path| merge(path, &mut report, &mut summary))?;
     let coverage = match summary {

@@ -75,11 +75,15 @@ impl Format {
     }
 }
 
-/// Choices for the formats that are read in a terminal.
+/// Choices for the formats that people read.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     /// List benign items too.
     pub all: bool,
+    /// Put only flagged items on the page. The others are still counted.
+    pub flagged_only: bool,
+    /// The records were saved earlier, so the page's own time is not the scan's.
+    pub from_saved_results: bool,
     /// Use ANSI colours.
     pub colour: bool,
     /// The columns to fit. Without it nothing is shortened.
@@ -106,7 +110,7 @@ pub fn renderer<'a>(
         Format::Jsonl => Box::new(jsonl::Jsonl::new(out)),
         Format::Csv => Box::new(csv::Csv::start(out)?),
         Format::Sarif => Box::new(sarif::Sarif::new(out)),
-        Format::Html => Box::new(html::Html::start(out)?),
+        Format::Html => Box::new(html::Html::start(out, options)?),
         Format::Indicators => Box::new(indicators::Indicators::new(out, options)),
     })
 }

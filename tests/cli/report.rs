@@ -18,13 +18,16 @@ fn report(saved: impl AsRef<[u8]>) -> Run {
 fn a_saved_scan_renders_as_the_scan_itself_does() {
     let scan = |format| Run::of(cribble().args(["scan", "fixtures/demo", "--format", format]));
     let saved = scan("jsonl").stdout;
+    // A page says when it was made, and from what.
+    let made = regex::Regex::new(r#""time":[0-9]+|"isFromSavedResults":[a-z]+"#).unwrap();
+    let timeless = |output: String| made.replace_all(&output, "").into_owned();
     for format in ["table", "jsonl", "csv", "sarif", "html", "indicators"] {
         let again =
             Run::of(cribble().args(["report", "-", "--format", format]).write_stdin(&*saved));
         let first = scan(format);
         assert_eq!(
-            (again.status, again.stderr, again.stdout),
-            (first.status, first.stderr, first.stdout)
+            (again.status, again.stderr, timeless(again.stdout)),
+            (first.status, first.stderr, timeless(first.stdout))
         );
     }
 }

@@ -3,29 +3,58 @@
 //! Scanned text reaches the page only as JSON data, which the script shows as text nodes. The
 //! content security policy lets nothing load and nothing run but that script.
 
-mod batch;
+mod accounts;
+mod coverage;
+mod rows;
+mod texts;
 
 use std::io::{self, Write};
+use std::mem::take;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Renderer, wording};
+use self::accounts::Accounts;
+use self::coverage::Coverage;
+use self::rows::Rows;
+use super::{Options, Renderer, wording};
 use crate::record::{Record, Summary};
-use batch::Batch;
+
+/// A batch is written once it holds this many items or this much text.
+const BATCH_ITEMS: usize = 2000;
+const BATCH_TEXT: usize = 4 << 20;
 
 const TEMPLATE: &str = include_str!("page.html");
-const STYLE: &str = concat!(include_str!("page.css"), include_str!("account.css"));
+const STYLE: &str = concat!(
+    include_str!("style/page.css"),
+    include_str!("style/overview.css"),
+    include_str!("style/workspace.css"),
+    include_str!("style/account.css"),
+    include_str!("style/print.css"),
+);
 const SCRIPT: &str = concat!(
-    include_str!("dom.js"),
-    include_str!("items.js"),
-    include_str!("overview.js"),
-    include_str!("list.js"),
-    include_str!("account.js"),
-    include_str!("main.js"),
+    include_str!("script/dom.js"),
+    include_str!("script/words.js"),
+    include_str!("script/items.js"),
+    include_str!("script/groups.js"),
+    include_str!("script/search.js"),
+    include_str!("script/selection.js"),
+    include_str!("script/history.js"),
+    include_str!("script/list.js"),
+    include_str!("script/rows.js"),
+    include_str!("script/account.js"),
+    include_str!("script/group_account.js"),
+    include_str!("script/timeline.js"),
+    include_str!("script/overview.js"),
+    include_str!("script/mail_overview.js"),
+    include_str!("script/controls.js"),
+    include_str!("script/workspace.js"),
+    include_str!("script/printout.js"),
+    include_str!("script/main.js"),
 );
 
 /// Put together once, since a scan may write a page for each file.
@@ -36,41 +65,62 @@ static PAGE: LazyLock<String> = LazyLock::new(|| {
 
 pub struct Html<W> {
     out: W,
-    batch: Batch,
+    options: Options,
+    rows: Rows,
+    accounts: Accounts,
+    coverage: Coverage,
     /// The part of the template that follows the data.
     foot: &'static str,
 }
 
 impl<W: Write> Html<W> {
-    pub fn start(mut out: W) -> io::Result<Self> {
+    pub fn start(mut out: W, options: Options) -> io::Result<Self> {
         let (head, foot) = PAGE.split_once("{{data}}").expect("the template has a place for data");
         out.write_all(head.as_bytes())?;
-        Ok(Self { out, batch: Batch::default(), foot })
+        let (rows, accounts, coverage) = Default::default();
+        Ok(Self { out, options, rows, accounts, coverage, foot })
     }
 
     fn write_batch(&mut self) -> io::Result<()> {
-        write_data(&mut self.out, "batch", &self.batch)?;
-        write_data(&mut self.out, "accounts", &self.batch.accounts)?;
-        self.batch.clear();
-        Ok(())
+        write_data(&mut self.out, "row-data", &take(&mut self.rows))?;
+        write_data(&mut self.out, "account-data", &take(&mut self.accounts))
     }
 }
 
 impl<W: Write> Renderer for Html<W> {
     fn item(&mut self, record: &Record) -> io::Result<()> {
-        self.batch.push(record);
-        if self.batch.is_full() { self.write_batch() } else { Ok(()) }
+        self.coverage.count(record);
+        if self.options.flagged_only && !record.verdict.is_flagged() {
+            return Ok(());
+        }
+        self.rows.push(record);
+        self.accounts.push(record);
+        let text = self.rows.texts.bytes() + self.accounts.texts.bytes();
+        if self.rows.count() >= BATCH_ITEMS || text >= BATCH_TEXT {
+            self.write_batch()?;
+        }
+        Ok(())
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
         self.write_batch()?;
-        let (coverage, caveats) = (wording::coverage(summary), wording::caveats(summary));
-        let about =
-            json!({"coverage": coverage, "caveats": caveats, "partial": summary.interrupted});
-        write_data(&mut self.out, "summary", &about)?;
+        let scan = json!({
+            "counts": summary,
+            "contents": wording::coverage(summary),
+            "caveats": wording::caveats(summary),
+            "coverage": self.coverage,
+            "time": Timestamp::now().as_second(),
+            "isFromSavedResults": self.options.from_saved_results,
+            "isFlaggedOnly": self.options.flagged_only,
+        });
+        write_data(&mut self.out, "scan-data", &scan)?;
         self.out.write_all(self.foot.as_bytes())?;
         self.out.flush()
     }
+}
+
+fn rounded(score: f64) -> f64 {
+    (score * 10_000.0).round() / 10_000.0
 }
 
 /// Without a `<`, no text can end the element or open a comment in it.

@@ -34,6 +34,7 @@ impl Browser {
             .arg(program)
             .args(["--headless", "--remote-debugging-pipe", "--disable-gpu", "--no-first-run"])
             .args(["--disable-background-networking", "--disable-component-update"])
+            .args(["--disable-quic", "--disable-sync"])
             .args(["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"])
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .args(is_root.then_some("--no-sandbox"))
@@ -68,11 +69,17 @@ impl Browser {
 
     /// Loads a file and waits until it is painted.
     pub fn open(&mut self, page: &Path) {
+        let url = url::Url::from_file_path(page).unwrap();
+        self.load("Page.navigate", json!({"url": url.as_str()}));
+    }
+
+    pub fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
+
+    fn load(&mut self, method: &str, params: Value) {
         self.events.clear();
-        self.call(
-            "Page.navigate",
-            json!({"url": url::Url::from_file_path(page).unwrap().as_str()}),
-        );
+        self.call(method, params);
         while self.events("Page.loadEventFired").is_empty() {
             let event = self.receive();
             self.events.push(event);

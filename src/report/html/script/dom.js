@@ -7,8 +7,13 @@ function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
   node.className = classes.join(" ");
-  for (const child of children.flat(Infinity)) if (child) node.append(child);
+  fill(node, children);
   return node;
+}
+
+function fill(node, ...children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
 }
 
 function button(selector, onClick, ...children) {
@@ -18,9 +23,20 @@ function button(selector, onClick, ...children) {
   return node;
 }
 
+/** Each cell carries its heading, which a narrow screen shows beside it. */
+function table(headings, rows) {
+  const cell = (content, column) => {
+    const node = element("td", content);
+    node.dataset.heading = headings[column];
+    return node;
+  };
+  return element(
+    "table",
+    element("thead", element("tr", headings.map((heading) => element("th", heading)))),
+    element("tbody", rows.map((cells) => element("tr", cells.map(cell)))),
+  );
+}
+
 const badge = (verdict) => element(`span.badge.${verdict}`, verdict);
-const grouped = (number) => number.toLocaleString("en-US");
-const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
-const roundedDown = (score, digits) => (Math.floor(score * 10 ** digits + 1e-9) / 10 ** digits).toFixed(digits);
 const percent = (fraction) => `${100 * fraction}%`;
 

@@ -7,14 +7,13 @@ class WindowedList {
   rows = [];
   selected = -1;
 
-  /** `handlers` has `render(row)`, `select(row)` and `open(row)`. */
+  /** `handlers` has `render(row)`, `move(row)` and `open(row)`. The last two lead to `show`. */
   constructor(viewport, handlers) {
     this.viewport = viewport;
     this.extent = viewport.querySelector(".extent");
     this.window = viewport.querySelector(".rows");
     this.handlers = handlers;
     viewport.addEventListener("scroll", () => this.draw());
-    viewport.addEventListener("keydown", (event) => this.onKey(event));
     viewport.addEventListener("click", (event) => this.onClick(event));
     new ResizeObserver(() => this.draw()).observe(viewport);
   }
@@ -30,20 +29,15 @@ class WindowedList {
     return full > TALLEST_EXTENT ? (full - view) / (TALLEST_EXTENT - view) : 1;
   }
 
-  setRows(rows, selected) {
+  show(rows, selected) {
     this.rows = rows;
+    this.selected = selected;
     this.draw();
-    this.select(selected);
-  }
-
-  select(index) {
-    this.selected = Math.min(Math.max(index, 0), this.rows.length - 1);
     const { viewport, rowHeight, pace } = this;
     const top = this.selected * rowHeight;
     const lowest = top + rowHeight - viewport.clientHeight;
     viewport.scrollTop = Math.max(lowest, Math.min(top, viewport.scrollTop * pace)) / pace;
     this.draw();
-    this.handlers.select(this.rows[this.selected]);
   }
 
   draw() {
@@ -71,20 +65,19 @@ class WindowedList {
 
   onClick(event) {
     const option = event.target.closest("[role=option]");
-    if (!option) return;
-    this.select(option.ariaPosInSet - 1);
-    this.handlers.open(this.rows[this.selected]);
+    if (option) this.handlers.open(this.rows[option.ariaPosInSet - 1]);
   }
 
-  onKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || this.rows.length === 0) return;
+  /** Returns whether the key is one of the list's. */
+  press(key) {
     const page = Math.floor(this.viewport.clientHeight / this.rowHeight);
     const all = this.rows.length;
     const moves = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: page, PageUp: -page, End: all, Home: -all };
-    if (event.key in moves) this.select(this.selected + moves[event.key]);
-    else if (event.key === "Enter" || event.key === " ") this.handlers.open(this.rows[this.selected]);
-    else return;
-    event.preventDefault();
+    if (all === 0) return false;
+    if (key in moves) this.handlers.move(this.rows[Math.min(Math.max(this.selected + moves[key], 0), all - 1)]);
+    else if (key === "Enter" || key === " ") this.handlers.open(this.rows[this.selected]);
+    else return false;
+    return true;
   }
 }
 

@@ -1,0 +1,158 @@
+// Loads the items. The layout of the data is set in rows.rs and accounts.rs.
+
+const VERDICTS = ["malware", "phishing", "spam", "suspicious", "unknown", "benign"];
+const FLAGGED = VERDICTS.slice(0, VERDICTS.indexOf("unknown"));
+
+class Batch {
+  #accounts;
+
+  constructor(script) {
+    Object.assign(this, JSON.parse(script.textContent));
+    this.accountScript = script.nextElementSibling;
+  }
+
+  /** Most of the page's size, and so parsed on first use. */
+  get accounts() {
+    return (this.#accounts ??= JSON.parse(this.accountScript.textContent));
+  }
+}
+
+class Item {
+  /** The campaign, or the apps of one signer, if there are others in it. */
+  group = null;
+
+  constructor(batch, index) {
+    const [stepTexts, score, complete, [kind, verdict, title, reason, groupKey], mail] = batch.rows[index];
+    const { texts } = batch;
+    this.batch = batch;
+    this.index = index;
+    this.stepTexts = stepTexts;
+    this.score = score;
+    this.complete = complete;
+    this.kind = texts[kind];
+    this.verdict = texts[verdict];
+    this.rank = VERDICTS.indexOf(this.verdict);
+    this.flagged = this.rank < FLAGGED.length;
+    this.title = texts[title];
+    this.reason = texts[reason];
+    this.groupKey = texts[groupKey];
+    const [sender, thread, seconds, recipientTexts, replyTexts] = mail ?? [];
+    this.sender = texts[sender] ?? "";
+    this.thread = texts[thread] ?? "";
+    this.time = typeof seconds === "number" ? seconds * 1000 : null;
+    this.recipientTexts = recipientTexts ?? [];
+    this.replyTexts = replyTexts ?? [];
+  }
+
+  get isMessage() {
+    return this.kind === "message";
+  }
+
+  get isApp() {
+    return this.kind === "apk" || this.kind === "dex";
+  }
+
+  get isAnswered() {
+    return this.replyTexts.length > 0;
+  }
+
+  get steps() {
+    return this.#texts(this.stepTexts);
+  }
+
+  get recipients() {
+    return this.#texts(this.recipientTexts);
+  }
+
+  /** The addresses of the owner's replies. */
+  get replies() {
+    return this.#texts(this.replyTexts);
+  }
+
+  get address() {
+    return (this.joined ??= this.steps.join("!"));
+  }
+
+  get name() {
+    return this.title || (this.isMessage ? "(no subject)" : this.fileName);
+  }
+
+  get fileName() {
+    return this.steps.at(-1).split(/[\\/]/).findLast(Boolean) ?? this.address;
+  }
+
+  #texts(indices) {
+    return indices.map((index) => this.batch.texts[index]);
+  }
+
+  /** The parts that only an open item needs. */
+  account() {
+    const { texts, accounts } = this.batch.accounts;
+    const [sentence, findings, models, unread, facts] = accounts[this.index];
+    const all = (indices) => indices.map((index) => texts[index]);
+    const fact = ([label, values]) => ({ label: texts[label], values: all(values) });
+    return {
+      sentence: texts[sentence],
+      findings: findings.map(([title, id, weight, suggests, attack, evidence, references]) => ({
+        title: texts[title],
+        id: texts[id],
+        weight: texts[weight],
+        suggests: texts[suggests],
+        attack: all(attack),
+        evidence: all(evidence),
+        references: all(references),
+      })),
+      models: models.map(([name, standing, [score, suspicious, malicious], reasons]) => ({
+        name: texts[name],
+        standing: texts[standing],
+        score,
+        suspicious,
+        malicious,
+        reasons: all(reasons),
+      })),
+      unread: unread.map(fact),
+      facts: facts.map(fact),
+    };
+  }
+
+  /** Whether `accepts` takes the index of a text in the account. Labels, which all items share, are left out. */
+  accountHas(accepts) {
+    const [sentence, findings, models, unread, facts] = this.batch.accounts.accounts[this.index];
+    const inFinding = ([title, id, , , attack, evidence]) =>
+      accepts(title) || accepts(id) || attack.some(accepts) || evidence.some(accepts);
+    return (
+      facts.some(([, values]) => values.some(accepts)) ||
+      findings.some(inFinding) ||
+      models.some(([, , , reasons]) => reasons.some(accepts)) ||
+      unread.some(([what, why]) => accepts(what) || why.some(accepts)) ||
+      (this.verdict !== "benign" && accepts(sentence))
+    );
+  }
+}
+
+const scan = JSON.parse(document.querySelector("script.scan-data").textContent);
+const hasMail = "message" in scan.counts.kinds;
+const hasApps = "apk" in scan.counts.kinds || "dex" in scan.counts.kinds;
+
+/** In scan order. */
+const items = [...document.querySelectorAll("script.row-data")].flatMap((script) => {
+  const batch = new Batch(script);
+  return batch.rows.map((_, index) => new Item(batch, index));
+});
+
+let itemsByAddress;
+
+function itemAt(address) {
+  itemsByAddress ??= new Map(items.toReversed().map((item) => [item.address, item]));
+  return itemsByAddress.get(address);
+}
+
+function itemsInside(holder) {
+  const prefix = `${holder.address}!`;
+  return items.filter((item) => item.stepTexts.length > holder.stepTexts.length && item.address.startsWith(prefix));
+}
+
+/** What has no date comes last. */
+const oldestFirst = (a, b) => (a.time ?? Number.MAX_VALUE) - (b.time ?? Number.MAX_VALUE);
+const worstFirst = (a, b) => a.rank - b.rank || b.score - a.score;
+
