@@ -5,6 +5,7 @@ mod apple;
 mod budget;
 mod cab;
 mod child;
+pub(crate) mod compound;
 mod compression;
 mod dbox;
 mod error;

@@ -1,7 +1,6 @@
 //! Outlook's three ways to store a message. Each is read into an [`item::Item`] and written as MIME.
 
 mod compose;
-mod compound;
 mod item;
 pub(super) mod msg;
 pub(super) mod pst;

@@ -2,9 +2,9 @@
 
 use bytes::Bytes;
 
-use super::compound::{CompoundFile, Entry};
 use super::item::{Attachment, Item, Properties, Tag, value_type};
 use crate::blob::Blob;
+use crate::container::compound::{CompoundFile, Entry};
 use crate::container::{ContainerError, Converted};
 use crate::limits::NESTING;
 use crate::little_endian::LittleEndian;

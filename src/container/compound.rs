@@ -1,4 +1,4 @@
-//! Reads a compound file, the small file system inside a `.msg` (MS-CFB).
+//! Reads a compound file, the small file system inside a `.msg` or an older Office file (MS-CFB).
 //!
 //! A message has a stream for nearly every property and few of them are wanted, so nothing is
 //! indexed, and a stream whose sectors lie in a row is not copied.
@@ -19,17 +19,17 @@ const HEADER_TABLE_SECTORS: std::ops::Range<usize> = 76..512;
 
 type Result<T> = std::result::Result<T, ContainerError>;
 
-const CUT_OFF: ContainerError = ContainerError::CutOff("msg");
+const CUT_OFF: ContainerError = ContainerError::CutOff("OLE");
 
 fn number(bytes: &[u8], at: usize) -> Result<usize> {
     bytes.size_at(at).ok_or(CUT_OFF)
 }
 
 /// A stream or a storage.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     name: [u8; 32],
-    pub(super) is_stream: bool,
-    pub(super) len: usize,
+    pub(crate) is_stream: bool,
+    pub(crate) len: usize,
     start: usize,
     child: usize,
 }
@@ -44,8 +44,8 @@ impl Entry {
         Ok(Self { name, is_stream: stored[66] == 2, len, start, child })
     }
 
-    /// The name in lower case. Only ASCII names mean anything in a message.
-    pub(super) fn name(&self) -> &[u8] {
+    /// The name in lower case. Only ASCII names mean anything here.
+    pub(crate) fn name(&self) -> &[u8] {
         &self.name[..memchr::memchr(0, &self.name).unwrap_or(self.name.len())]
     }
 }
@@ -88,7 +88,7 @@ impl Sectors {
     }
 }
 
-pub(super) struct CompoundFile {
+pub(crate) struct CompoundFile {
     sectors: Sectors,
     mini: Sectors,
     directory: Bytes,
@@ -98,10 +98,10 @@ pub(super) struct CompoundFile {
 
 impl CompoundFile {
     /// The file and its root storage.
-    pub(super) fn open(bytes: &Bytes) -> Result<(Self, Entry)> {
+    pub(crate) fn open(bytes: &Bytes) -> Result<(Self, Entry)> {
         let size = match number(bytes, 30)? & 0xFFFF {
             shift @ (9 | 12) => 1 << shift,
-            _ => return Err(ContainerError::damaged("msg", "its sectors have no valid size")),
+            _ => return Err(ContainerError::damaged("OLE", "its sectors have no valid size")),
         };
         let data = bytes.slice_ref(bytes.get(size..).ok_or(CUT_OFF)?);
         let mut sectors = Sectors { data, size, table: Bytes::new() };
@@ -118,7 +118,7 @@ impl CompoundFile {
     }
 
     /// What a storage holds, in no particular order.
-    pub(super) fn members(&mut self, storage: &Entry) -> Result<Vec<Entry>> {
+    pub(crate) fn members(&mut self, storage: &Entry) -> Result<Vec<Entry>> {
         let (mut members, mut pending) = (Vec::new(), vec![storage.child]);
         while let Some(index) = pending.pop() {
             if index >= FIRST_MARK {
@@ -126,7 +126,7 @@ impl CompoundFile {
             }
             match self.listed.get_mut(index) {
                 Some(listed @ false) => *listed = true,
-                _ => return Err(ContainerError::damaged("msg", "its directory is malformed")),
+                _ => return Err(ContainerError::damaged("OLE", "its directory is malformed")),
             }
             let stored = &self.directory[index * ENTRY_BYTES..];
             pending.extend([number(stored, 68)?, number(stored, 72)?]);
@@ -135,7 +135,7 @@ impl CompoundFile {
         Ok(members)
     }
 
-    pub(super) fn content(&self, stream: &Entry) -> Result<Bytes> {
+    pub(crate) fn content(&self, stream: &Entry) -> Result<Bytes> {
         let sectors = if stream.len < MINI_CUTOFF { &self.mini } else { &self.sectors };
         sectors.chain(stream.start, Some(stream.len))
     }
