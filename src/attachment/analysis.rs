@@ -129,7 +129,6 @@ impl Analysis {
     }
 
     /// Gives a locked document's plain form, which is then analysed in its place.
-    #[allow(dead_code, reason = "the document analysers are on their way")]
     pub fn add_decrypted(&mut self, bytes: impl Into<Bytes>) {
         self.add_trait("encrypted");
         self.contents.decrypted = Some(bytes.into());
@@ -141,6 +140,10 @@ impl Analysis {
         if known.len() < MOST_UNREAD && !known.contains(&unread) {
             known.push(unread);
         }
+    }
+
+    pub fn has_unread(&self) -> bool {
+        !self.contents.unread.is_empty()
     }
 
     pub fn finish(mut self) -> Contents {

@@ -1,16 +1,13 @@
-//! Strings that show what a page or a document does when it is opened.
+//! Strings that show what a page does when it is opened.
 
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
 use super::Analysis;
-use crate::identify::FileKind;
 
 /// Each trait, with the strings that show it.
-type Table = &'static [(&'static str, &'static [&'static str])];
-
-const PAGE: Table = &[
+const PAGE: &[(&str, &[&str])] = &[
     ("script", &["<script", ":script", "onload=", "onerror=", "onbegin=", "javascript:"]),
     ("decodes data", &["atob(", "unescape(", "fromcharcode", "decodeuricomponent(", "cryptojs."]),
     ("writes code", &["document.write(", "eval(", "new function(", "[\"constructor\"]"]),
@@ -42,59 +39,14 @@ const PAGE: Table = &[
     ),
 ];
 
-const PDF: Table = &[
-    ("script", &["/JavaScript"]),
-    ("launches a program", &["/S/Launch", "/S /Launch"]),
-    ("acts on opening", &["/OpenAction"]),
-    ("embedded file", &["/EmbeddedFile"]),
-    ("encrypted", &["/Encrypt "]),
-];
-
-/// Stream names in a compound file are UTF-16.
-const OFFICE: Table = &[
-    ("macros", &["_\0V\0B\0A\0_\0P\0R\0O\0J\0E\0C\0T\0"]),
-    ("encrypted", &["E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k\0a\0g\0e\0"]),
-    ("updates an embedded object", &["\\objupdate"]),
-];
-
-const SHORTCUT: Table = &[("remote share", &["file://", "=\\\\", ">\\\\"])];
-
-struct Markers {
-    searcher: Option<AhoCorasick>,
-    traits: Vec<&'static str>,
-}
-
-impl Markers {
-    fn new(table: Table, ignore_case: bool) -> Self {
-        let strings = table.iter().flat_map(|(_, strings)| *strings);
-        Self {
-            searcher: AhoCorasick::builder()
-                .ascii_case_insensitive(ignore_case)
-                .build(strings)
-                .ok(),
-            traits: table
-                .iter()
-                .flat_map(|(name, strings)| strings.iter().map(|_| *name))
-                .collect(),
-        }
-    }
-}
-
-/// Adds the traits that `content` shows for a file of this kind.
-pub(super) fn find(kind: FileKind, content: &[u8], analysis: &mut Analysis) {
-    static IN_PAGE: LazyLock<Markers> = LazyLock::new(|| Markers::new(PAGE, true));
-    static IN_PDF: LazyLock<Markers> = LazyLock::new(|| Markers::new(PDF, false));
-    static IN_OFFICE: LazyLock<Markers> = LazyLock::new(|| Markers::new(OFFICE, false));
-    static IN_SHORTCUT: LazyLock<Markers> = LazyLock::new(|| Markers::new(SHORTCUT, true));
-
-    let markers = match kind {
-        FileKind::Html | FileKind::Svg => &IN_PAGE,
-        FileKind::Pdf => &IN_PDF,
-        FileKind::Office => &IN_OFFICE,
-        FileKind::Shortcut => &IN_SHORTCUT,
-        _ => return,
-    };
-    for found in markers.searcher.iter().flat_map(|searcher| searcher.find_iter(content)) {
-        analysis.add_trait(markers.traits[found.pattern()]);
+/// Adds the traits that a page's markup or script shows.
+pub(super) fn find_in_page(page: &str, found: &mut Analysis) {
+    static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let strings = PAGE.iter().flat_map(|(_, strings)| *strings);
+        AhoCorasick::builder().ascii_case_insensitive(true).build(strings).ok()
+    });
+    let traits = || PAGE.iter().flat_map(|(name, strings)| strings.iter().map(move |_| *name));
+    for marker in SEARCHER.iter().flat_map(|searcher| searcher.find_iter(page)) {
+        traits().nth(marker.pattern().as_usize()).into_iter().for_each(|it| found.add_trait(it));
     }
 }

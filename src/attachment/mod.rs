@@ -3,16 +3,22 @@
 
 mod analysis;
 mod cache;
+mod calendar;
 mod likely_passwords;
 mod markers;
 mod office;
+mod onenote;
 mod package;
 mod page;
 mod pdf;
 mod picture;
+mod remote;
+mod script;
 mod shortcut;
 mod table;
 mod target;
+mod text;
+mod windows;
 
 pub(crate) use analysis::{Contents, Embedded, Input};
 pub(crate) use cache::Cache;

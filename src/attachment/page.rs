@@ -1,22 +1,70 @@
-//! Web pages and SVG images.
+//! Web pages, saved web pages and SVG images.
 
-use super::{Analysis, Failure, Input, markers};
-use crate::identify::FileKind;
-use crate::mail::html;
+use super::{Analysis, Failure, Input, markers, script};
+use crate::mail::{self, charset, html};
 
 /// A page with less visible text than this is a shell around its script.
 const BLANK_PAGE_CHARS: usize = 200;
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
-    let markup = encoding_rs::UTF_8.decode(file.bytes).0;
-    markers::find(FileKind::Html, markup.as_bytes(), found);
-    let page = found.with_links("", |links| html::read(&markup, links));
-    if page.has_password_field {
-        found.add_trait("password field");
-    }
-    if page.text.split_whitespace().map(str::len).sum::<usize>() < BLANK_PAGE_CHARS {
-        found.add_trait("nearly blank");
-    }
-    found.add_text(&page.text, "");
+    read(&html::decode("", file.bytes), found);
     Ok(())
+}
+
+/// A page that is saved with its pictures and frames as MIME (RFC 2557).
+pub(super) fn analyse_archive(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
+    let (parts, unread) = mail::parts(file.bytes);
+    unread.iter().for_each(|it| found.leave_unread(&it.what, &it.why));
+    for (number, (part, content)) in (1..).zip(parts) {
+        if content.starts_with(b"ActiveMime") {
+            found.leave_unread("", "macros or objects in ActiveMime are not read");
+        }
+        match part.name {
+            Some(name) => found.add_file(name, content),
+            None if matches!(&*part.media_type, "text/html" | "text/plain") => {
+                read(&html::decode(&part.charset, &content), found);
+            }
+            None => found.add_part(format!("part{number}"), content),
+        }
+    }
+    Ok(())
+}
+
+fn read(markup: &str, found: &mut Analysis) {
+    markers::find_in_page(markup, found);
+    let page = read_markup(markup, found);
+    let is_blank = page.text.split_whitespace().map(str::len).sum::<usize>() < BLANK_PAGE_CHARS;
+    let traits = [
+        ("password field", page.has_password_field),
+        ("redirects", page.redirects),
+        ("nearly blank", is_blank),
+    ];
+    traits.into_iter().filter(|it| it.1).for_each(|(name, _)| found.add_trait(name));
+    if charset::is_garbled(&page.text) {
+        found.leave_unread("", "its charset is missing, wrong or not supported");
+    }
+    if !page.script.trim().is_empty() {
+        found.add_trait("script");
+        // The libraries in a report are full of addresses to which nobody is sent.
+        script::read(&page.script, is_blank || page.has_password_field, found);
+        script::find_payloads(markup, found);
+    }
+}
+
+/// Adds what markup shows, links to and holds in `data:` URIs.
+pub(super) fn read_markup(markup: &str, found: &mut Analysis) -> html::Page {
+    let mut page = found.with_links("", |links| html::read(markup, links));
+    found.add_text(&page.text, "");
+    for (number, file) in (1..).zip(page.embedded.drain(..)) {
+        let subtype =
+            file.media_type.rsplit('/').next().unwrap_or_default().trim_end_matches("+xml");
+        match file.name {
+            Some(name) => found.add_file(name, file.content),
+            None if subtype.ends_with("script") => {
+                page.script.push_str(&String::from_utf8_lossy(&file.content));
+            }
+            None => found.add_part(format!("data{number}.{subtype}"), file.content),
+        }
+    }
+    page
 }

@@ -13,10 +13,16 @@ fn analyser(format: Format) -> Option<Analyser> {
             super::picture::analyse
         }
 
-        Format::Html | Format::Mhtml | Format::Svg => super::page::analyse,
+        Format::Html | Format::Svg => super::page::analyse,
+        Format::Mhtml => super::page::analyse_archive,
         Format::Ooxml | Format::OpenDocument => super::office::analyse_package,
-        Format::Compound | Format::Rtf => super::office::analyse,
-        Format::Lnk | Format::Url => super::shortcut::analyse,
+        Format::Compound => super::office::analyse_compound,
+        Format::Rtf => super::office::analyse_rtf,
+        Format::OneNote => super::onenote::analyse,
+        Format::Calendar => super::calendar::analyse,
+        Format::Text | Format::Script => super::text::analyse,
+        Format::Lnk => super::shortcut::analyse_link,
+        Format::Url => super::shortcut::analyse_text,
         _ => return None,
     })
 }

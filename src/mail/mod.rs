@@ -64,6 +64,14 @@ pub fn read(raw: Bytes) -> MailFacts {
     facts
 }
 
+/// The parts of any MIME entity with their content, and what of it could not be read.
+pub(crate) fn parts(raw: &Bytes) -> (Vec<(part::Part, Bytes)>, Vec<Unread>) {
+    let mut facts = MailFacts::default();
+    let parts = mime::leaves(raw, Headers::of_message(raw), &mut facts);
+    let contents: Vec<_> = parts.iter().map(|part| part.content(&mut facts)).collect();
+    (parts.into_iter().zip(contents).collect(), facts.unread)
+}
+
 /// Adds to `origin` what the mail program wrote into the message's headers.
 pub fn origin_headers(facts: &MailFacts, origin: &mut Origin) {
     origin.labels.extend_from_slice(&facts.labels);

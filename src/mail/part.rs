@@ -8,7 +8,7 @@ use super::{MailFacts, comment, encoding};
 
 /// A part that holds content.
 #[derive(Debug, Default)]
-pub(super) struct Part {
+pub(crate) struct Part {
     pub media_type: String,
     pub charset: String,
     /// `Content-Transfer-Encoding` in lower case.

@@ -34,6 +34,7 @@ fn text_is_read_in_the_charset_that_is_declared() {
         ("ascii-utf8.eml", "dzień dobry, wyciąg w załączniku"),
         ("meta-charset.eml", "встреча перенесена на четверг"),
         ("raw-header.eml", "протокол встречи протокол встречи"),
+        ("utf16.eml", "your password expires today your account will be suspended"),
         ("msg-codepage.msg", "会议通知 会议通知"),
     ];
     for (name, text) in cases {

@@ -3,6 +3,7 @@
 mod apk;
 mod apk_models;
 mod archives;
+mod documents;
 mod evaluate;
 mod evasion;
 mod exports;

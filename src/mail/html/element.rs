@@ -8,8 +8,9 @@ pub(super) enum Element {
     Font,
     Emphasis,
     Unknown,
-    /// Its content is not text: `script`, `title` and the like.
+    /// Its content is not text: `title` and the like.
     Unshown,
+    Script,
     StyleSheet,
     // From here on each element parts the words around it.
     Void,
@@ -31,7 +32,8 @@ impl Element {
             b"span" => Self::Span,
             b"font" => Self::Font,
             b"b" | b"i" | b"u" | b"em" | b"strong" => Self::Emphasis,
-            b"script" | b"title" | b"iframe" | b"noembed" | b"noframes" => Self::Unshown,
+            b"script" => Self::Script,
+            b"title" | b"iframe" | b"noembed" | b"noframes" => Self::Unshown,
             b"style" => Self::StyleSheet,
             b"br" | b"hr" | b"img" | b"input" | b"area" | b"meta" | b"link" | b"base" | b"col" => {
                 Self::Void

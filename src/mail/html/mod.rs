@@ -35,6 +35,8 @@ pub(crate) struct Page {
     pub has_password_field: bool,
     /// A `meta` element sends the reader on.
     pub redirects: bool,
+    /// The source of all its scripts.
+    pub script: String,
     pub embedded: Vec<Embedded>,
 }
 
@@ -141,6 +143,9 @@ impl Reader<'_> {
                 self.page.embedded.push(Embedded { name, ..file });
             }
         }
+        if let Some(handler) = tag.get(Attribute::Handler) {
+            self.page.script.extend([&handler, ";"]);
+        }
         if tag.len_of(Attribute::Style) >= SHORTEST_STYLE_WITH_PICTURE {
             let style = tag.get(Attribute::Style).unwrap_or_default();
             self.page.embedded.extend(Embedded::in_style(&style));
@@ -231,6 +236,7 @@ impl<'a> Sink<'a> for Reader<'a> {
     fn text(&mut self, text: &str) {
         match self.open.last() {
             Some((Element::Unshown, _)) => {}
+            Some((Element::Script, _)) => self.page.script.extend([text, ";"]),
             Some((Element::StyleSheet, _)) => {
                 self.has_style_sheet = true;
                 self.page.embedded.extend(Embedded::in_style(text));

@@ -16,6 +16,8 @@ pub(super) enum Attribute {
     Colour,
     Content,
     Download,
+    /// A script that runs without a click.
+    Handler,
     Hidden,
     Href,
     HttpEquiv,
@@ -39,6 +41,7 @@ impl Attribute {
             b"class" => Self::Class,
             b"color" => Self::Colour,
             b"content" => Self::Content,
+            b"onload" | b"onerror" | b"onbegin" | b"onpageshow" => Self::Handler,
             b"hidden" => Self::Hidden,
             b"href" | b"xlink:href" => Self::Href,
             b"http-equiv" => Self::HttpEquiv,
@@ -57,9 +60,9 @@ pub(super) struct Tag<'a> {
     pub name: lanes::Name,
     values: [&'a str; Attribute::Width as usize + 1],
     /// One bit for each [`Attribute`] that the tag has.
-    present: u16,
+    present: u32,
     /// The same for those whose values need [`decode`].
-    encoded: u16,
+    encoded: u32,
 }
 
 impl<'a> Tag<'a> {
@@ -72,7 +75,7 @@ impl<'a> Tag<'a> {
         if !self.has(attribute) {
             self.values[attribute as usize] = value;
             self.present |= 1 << attribute as usize;
-            self.encoded |= u16::from(is_encoded) << attribute as usize;
+            self.encoded |= u32::from(is_encoded) << attribute as usize;
         }
     }
 

@@ -83,7 +83,7 @@ pub(crate) fn convert(rtf: &[u8]) -> Body {
             Token::Symbol(symbol) => converter.symbol(symbol, tokens.0),
             Token::Byte(byte) => converter.text(&[byte]),
             Token::Text(text) => converter.text(text),
-            Token::Binary => {}
+            Token::Binary(_) => {}
         }
     }
     converter.flush();

@@ -11,7 +11,7 @@ pub(crate) enum Token<'a> {
     Byte(u8),
     Text(&'a [u8]),
     /// What `\bin` announces.
-    Binary,
+    Binary(&'a [u8]),
 }
 
 /// The RTF that is still to be read.
@@ -43,7 +43,7 @@ impl<'a> Tokens<'a> {
             return match take_word(&mut self.0) {
                 (b"bin", len) => {
                     let len = self.0.len().min(len.unwrap_or(0).max(0) as usize);
-                    self.0.split_off(..len).map(|_| Token::Binary)
+                    self.0.split_off(..len).map(Token::Binary)
                 }
                 (word, number) => Some(Token::Word(word, number)),
             };

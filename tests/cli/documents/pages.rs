@@ -1,0 +1,62 @@
+//! Pages, invitations and text files.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::{Found, utf16};
+use crate::support::pack::zip;
+
+const TARGET: &str = "https://a.example/in";
+
+#[test]
+fn a_page_leads_where_its_forms_scripts_and_payloads_do() {
+    let encoded = |text: &str| BASE64_STANDARD.encode(text);
+    let pages = [
+        format!("<form action='{TARGET}'>"),
+        format!("<meta content='0,{TARGET}' http-equiv = Refresh>"),
+        format!("<iframe src={TARGET}></iframe>"),
+        format!("<body onload=\"top.location = '{TARGET}'\">"),
+        r#"<script>var u = "\x68ttps:\/\/a." + "example/in"; location.replace(u)</script>"#.into(),
+        format!("<script>location.href = atob('{}')</script>", encoded(TARGET)),
+        format!(
+            "<input value={}><script>x()</script>",
+            encoded(&format!("<form action={TARGET}>"))
+        ),
+        format!(
+            "<script>eval(atob('{}'))</script>",
+            encoded(&format!("go(atob('{}'))", encoded(TARGET)))
+        ),
+        format!("<svg xmlns='http://www.w3.org/2000/svg'><a xlink:href='{TARGET}'/></svg>"),
+        format!("<svg><script><![CDATA[ window.location='{TARGET}' ]]></script></svg>"),
+    ];
+    for page in pages {
+        assert_eq!(Found::in_file("a.html", &page).urls(), [TARGET], "{page}");
+    }
+    let saved = "MIME-Version: 1.0\nContent-Type: text/html\n\
+        Content-Transfer-Encoding: quoted-printable\n\n<a href=3D\"https://a.ex=\nample/in\">x</a>";
+    assert_eq!(Found::in_file("a.mht", saved).urls(), [TARGET]);
+}
+
+#[test]
+fn a_smuggled_archive_is_unpacked() {
+    let payload = BASE64_STANDARD.encode(zip(&[("a.js", b"// inert")]));
+    let page = format!("<script>d = atob('{payload}'); a.download = 'b.zip'</script>");
+    assert_eq!(Found::in_file("a.html", page).names(), ["a.html", "b.zip", "a.js"]);
+}
+
+#[test]
+fn an_invitation_gives_its_text_links_and_files() {
+    let invitation = "BEGIN:VCALENDAR\r\nSUMMARY;X=\"a:b\":Review\\, now\r\n\
+        DESCRIPTION:See\\nhttps://a.exa\r\n mple/in\\nThanks\r\n\
+        ATTACH;ENCODING=BASE64;X-FILENAME=a.js:Ly8gaW5lcnQ=\r\nEND:VCALENDAR\r\n";
+    let found = Found::in_file("a.ics", invitation);
+    assert_eq!(found.text(), "review, now see https://a.example/in thanks");
+    assert_eq!((found.urls(), found.names()), (vec![TARGET], vec!["a.ics", "a.js"]));
+}
+
+#[test]
+fn text_files_are_read_or_named() {
+    assert_eq!(Found::in_file("a.txt", utf16(&format!("\u{feff}See {TARGET}"))).urls(), [TARGET]);
+    assert!(Found::in_file("a.txt", b"\xe2\xf1\xf2\xf0\xe5").unread().contains("UTF-8"));
+    assert!(Found::in_file("a.csv", "a,=inert|' x'!A0\n").has("dde"));
+    assert!(!Found::in_file("a.csv", "a,='b|c'!A0,=1+1\n").has("dde"));
+}
