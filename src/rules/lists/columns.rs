@@ -1,9 +1,7 @@
 //! What the columns of a table, or the fields of a JSON record, are for.
 
-use jiff::Timestamp;
-use jiff::civil::Date;
-
 use super::entry::{Entry, Kind};
+use super::expiry::has_expired;
 use super::reading::{Omission, Purpose, Reading, Row};
 use crate::mail::domain::is_under;
 use crate::rules::error::RuleError;
@@ -127,7 +125,9 @@ impl Columns {
             .flat_map(|(value, kind)| each_value(value).map(move |one| (one, kind)));
         let mut entries: Vec<_> =
             values.filter_map(|(value, kind)| reading.entry(value, kind)).collect();
-        drop_hosts_of_links(&mut entries);
+        if entries.len() <= self.indicators.len() && drop_hosts_of_link(&mut entries) {
+            reading.leave_out(Omission::HostOfLink, written);
+        }
         let threat = self.threats.iter().find_map(|&column| cell(column)).or(threat);
         reading.row(Row { entries, threat }, first)
     }
@@ -137,11 +137,12 @@ impl Columns {
         cell: impl Fn(usize) -> Option<&'a str>,
         reading: &mut Reading,
     ) -> bool {
+        // A spreadsheet may have made `0.0` and `1.0` of the flags, and a key has no point.
         let says = |column, words| cell(column).is_some_and(|cell| is_among(&key(cell), words));
         let is_cleared =
             |column| reading.purpose == Purpose::Indicators && says(column, "benign clean");
-        !(self.for_detection.is_some_and(|column| says(column, "0 false no"))
-            || self.withdrawn.iter().any(|&column| says(column, "1 true yes"))
+        !(self.for_detection.is_some_and(|column| says(column, "0 00 false no"))
+            || self.withdrawn.iter().any(|&column| says(column, "1 10 true yes"))
             || self.verdict.is_some_and(is_cleared)
             || self.expiry.and_then(&cell).is_some_and(|expiry| has_expired(expiry, reading)))
     }
@@ -168,35 +169,26 @@ pub fn is_known(name: &str) -> bool {
         || [VALUE, LAST_RESORT, "hash hashes"].iter().any(|names| is_among(&name, names))
 }
 
-/// A date without a time lasts to the end of that day, in UTC.
-pub fn has_expired(expiry: &str, reading: &mut Reading) -> bool {
-    let today = jiff::tz::Offset::UTC.to_datetime(reading.now).date();
-    let by_time = expiry.parse::<Timestamp>().map(|end| end <= reading.now).ok();
-    let by_day =
-        || expiry.get(..10)?.replace(['/', '.'], "-").parse::<Date>().ok().map(|day| day < today);
-    by_time.or_else(by_day).unwrap_or_else(|| {
-        reading.leave_out(Omission::Expiry, expiry);
-        false
-    })
-}
-
 /// A cell may hold several values, a line each.
 fn each_value(cell: &str) -> impl Iterator<Item = &str> {
     cell.lines().flat_map(|line| line.split(", ")).filter(|value| !value.trim().is_empty())
 }
 
 /// Beside a URL, its host and IP address only describe it, and may serve many other sites.
-fn drop_hosts_of_links(entries: &mut Vec<(Kind, Entry)>) {
+/// Says whether there were any.
+fn drop_hosts_of_link(entries: &mut Vec<(Kind, Entry)>) -> bool {
     let link_host = entries.iter().find_map(|(_, entry)| match entry {
         Entry::Link(link) => Some(link.host.clone()),
         _ => None,
     });
-    let Some(host) = link_host else { return };
+    let Some(host) = link_host else { return false };
+    let before = entries.len();
     entries.retain(|(kind, entry)| match (kind, entry) {
         (Kind::Network, Entry::Name(domain)) => !is_under(&host, domain),
         (Kind::Network, Entry::Networks(_)) => false,
         _ => true,
     });
+    entries.len() < before
 }
 
 /// A report puts an apostrophe before what a spreadsheet would run.

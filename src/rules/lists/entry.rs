@@ -120,7 +120,10 @@ pub fn is_meant_as_hash(word: &str) -> bool {
 fn refanged(text: &str) -> Cow<'_, str> {
     let has_capital = text.bytes().fold(false, |any, byte| any | byte.is_ascii_uppercase());
     let mut text = if has_capital { text.to_ascii_lowercase().into() } else { Cow::from(text) };
-    if memchr::memchr3(b'(', b'[', b'{', text.as_bytes()).is_some() {
+    // Behind a working scheme and host, brackets are part of the URL.
+    let after_scheme = text.strip_prefix("http://").or(text.strip_prefix("https://"));
+    let start = after_scheme.and_then(|rest| rest.split('/').next()).unwrap_or(&text);
+    if memchr::memchr3(b'(', b'[', b'{', start.as_bytes()).is_some() {
         for (defanged, plain) in DEFANGED {
             text = text.replace(defanged, plain).into();
         }

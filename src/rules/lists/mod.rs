@@ -6,6 +6,7 @@ mod adblock;
 mod columns;
 mod echap;
 mod entry;
+mod expiry;
 mod json;
 mod plain;
 mod reading;

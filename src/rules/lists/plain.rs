@@ -46,7 +46,8 @@ impl Layout {
             |line: &&str| words(line).any(|word| Entry::parse(word, Kind::Any).is_some());
         let first_entry = sample.iter().position(holds_entry).unwrap_or(0);
         let last_title = first_entry.checked_sub(1).map(|above| sample[above]);
-        let table = DELIMITERS.into_iter().find_map(|delimiter| {
+        let has_one_column = last_title.is_some_and(columns::is_known);
+        let table = DELIMITERS.into_iter().filter(|_| !has_one_column).find_map(|delimiter| {
             let width = |line: &str| cells(line, delimiter).len();
             let (first, rest) = sample[first_entry..].split_first()?;
             let has_header = last_title.is_some_and(|title| width(title) == width(first));

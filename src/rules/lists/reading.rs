@@ -40,6 +40,8 @@ pub enum Omission {
     Expiry,
     /// What follows a comma or semicolon in a URL, in a table without a header.
     RestOfLink,
+    /// The host or IP address in the row of a URL.
+    HostOfLink,
     /// What may be a second column, and was read as the end of a URL.
     SecondColumn,
 }
@@ -66,9 +68,14 @@ impl fmt::Display for LeftOut {
             Omission::Inactive => {
                 ("left out", "indicator", "marked as expired, revoked or not for detection")
             }
-            Omission::Expiry => ("ignored", "expiry date", "not written as in 2026-03-01"),
+            Omission::Expiry => {
+                ("ignored", "expiry date", "in an unknown or ambiguous form, unlike 2026-03-01")
+            }
             Omission::SecondColumn => {
                 ("read", "line", "as one URL each; if they have two columns, add a header")
+            }
+            Omission::HostOfLink => {
+                ("used", "URL", "without the host or IP address in the same row")
             }
             Omission::RestOfLink => (
                 "ended",

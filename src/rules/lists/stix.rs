@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::columns::has_expired;
 use super::entry::Kind;
+use super::expiry::has_expired;
 use super::reading::{Omission, Reading};
 use crate::rules::error::RuleError;
 

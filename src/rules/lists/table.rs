@@ -40,7 +40,15 @@ impl Header {
                     true => sample.first().is_some_and(|row| row.len() == names.len()),
                     false => sample.iter().any(|row| row.len() > 1),
                 };
-                if let Some(columns) = Columns::of(&names, &sample).filter(|_| fits) {
+                // A title, or a row that groups the columns, may look like a header too.
+                let is_above_header = || {
+                    sample.split_first().is_some_and(|(next, rest)| {
+                        !next.iter().any(is_entry) && Columns::of(next, rest).is_some()
+                    })
+                };
+                if let Some(columns) =
+                    Columns::of(&names, &sample).filter(|_| fits && !is_above_header())
+                {
                     let end = line.as_ptr().addr() - text.as_ptr().addr() + line.len();
                     return Some(Self { line: number, end, delimiter, names, columns });
                 }
@@ -78,10 +86,10 @@ pub fn read(text: &str, header: &Header, reading: &mut Reading) -> Result<(), Ru
             );
         }
         let cells: Vec<&str> = record.iter().collect();
-        if !is_comment(written)
-            && cells != header.names
-            && cells.iter().any(|cell| !cell.is_empty())
-        {
+        // A cell may start with `#` too.
+        let is_comment =
+            is_comment(written) && (written.starts_with("# ") || cells.len() != header.names.len());
+        if !is_comment && cells != header.names && cells.iter().any(|cell| !cell.is_empty()) {
             header.columns.read(None, &cells, written.trim_end(), reading)?;
         }
     }

@@ -72,6 +72,12 @@ fn every_form_lists_the_evil_host_and_not_its_neighbour() {
         ("https://evil.example/a,b;c\nhttps://good.example/a,x", "list"),
         ("https://a.example/x,https://evil.example/a", "list"),
         ("https://evil.example/a,phish,2026-01-05\nhttps://b.example/,phish,2026-01-06", "list"),
+        ("URL\nhttps://evil.example/a,b\nhttps://good.example/a,b", "list"),
+        ("Values,\nioc,to_ids\nevil.example,1.0\ngood.example,0.0", "list"),
+        (
+            r#"{"url": "https://good.example/", "data": [{"ioc": "a.example"}, {"ioc": "evil.example"}]}"#,
+            "list",
+        ),
         ("Indikator;Quelle\nevil.example;good.example", "list"),
         (
             "Our list\n\nSource\tIOC\tFamily\ngood.example\tevil.example\tSamplebot\n\t\t",
@@ -151,6 +157,21 @@ fn a_range_matches_the_sending_server() {
 }
 
 #[test]
+fn an_expiry_date_is_read_as_spreadsheets_write_it() {
+    for (future, past) in [
+        ("01/02/2999", "01/02/2020"),
+        ("15.01.2999 10:00", "2020/01/15"),
+        ("Jan 15, 2999", "15 January 2020"),
+        ("99999", "43845.5"),
+        ("9999999999", "1579046400"),
+    ] {
+        let list = format!("ioc;expires\na.example;{future}\nb.example;{past}");
+        let (found, said) = scan(&list, &["https://a.example/", "https://b.example/"]);
+        assert!(found == ["list", ""] && !said.contains("expiry date"), "{list}\n{said}");
+    }
+}
+
+#[test]
 fn no_line_vanishes_silently() {
     for (list, said) in [
         (
@@ -164,8 +185,9 @@ fn no_line_vanishes_silently() {
         ),
         ("ioc,note\na.example,\"open\nb.example,x\n", "list:2: a quote is never closed"),
         ("||a.example^\n/banner/*", "a static scan cannot test (on line 2"),
+        ("url,ip\nhttp://a.example/a,192.0.2.1", "1 URL without the host or IP address"),
         ("ioc,to_ids\na.example,0", "1 indicator marked as expired, revoked or not for detection"),
-        ("ioc,expires\na.example,01/02/2020", "ignored 1 expiry date"),
+        ("ioc,expires\na.example,01/02/20", "ignored 1 expiry date"),
         ("http://a.example/a,bad\nhttp://b.example/c,bad", "ended 2 URLs at a comma"),
         ("http://a.example/a,b\nhttp://b.example/c,d", "read 2 lines as one URL each"),
         ("PK\x03\x04\0\0", "list: not a text file"),
@@ -245,10 +267,10 @@ fn odd_links_and_senders_survive_the_round_trip() {
     let long = format!("https://e.example/{}", "%C3%A9".repeat(3000));
     let links = format!(
         "https://a.example/x,y;=1;-2 https://B.example:81/ä/../[1]?q='a'|b#c http://3405803785/p \
-         https://c..example/a https://bücher.example./ https://u:p@d.example?x {long}"
+         https://c..example/a https://bücher.example./ https://u:p@d.example?x(at)y {long}"
     );
     for (number, sender) in
-        ["-x@f.example", "a/b=c@g.example", "\"a;=b\"@h.example"].iter().enumerate()
+        ["-x@f.example", "#x@f.example", "a/b=c@g.example", "\"a;=b\"@h.example"].iter().enumerate()
     {
         let attachment = "Content-Disposition: attachment; filename=invoice.pdf.exe\n\nMZ";
         scratch.write(
