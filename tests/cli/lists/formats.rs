@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 
 use serde_json::Value;
+use url::{Position, Url};
 
 use crate::rules::with_notes_app;
 use crate::support::{Run, Scratch, cribble, data, fixture, message};
@@ -235,7 +236,10 @@ fn assert_round_trip(mail: &str) -> usize {
     // Each row is named as a threat, so that a finding tells which row it comes from. Rows that
     // differ only in what matching ignores share a name, since a value keeps few threats.
     let name = |row: &csv::StringRecord| {
-        let value = row[0].split_once("://").map_or(&row[0], |(_, rest)| rest).to_lowercase();
+        let resolved = |url: Url| [url.host_str().unwrap(), &url[Position::BeforePath..]].concat();
+        let value =
+            if &row[1] == "link" { resolved(row[0].parse().unwrap()) } else { row[0].into() };
+        let value = value.to_lowercase();
         crc32fast::hash(value.as_bytes()).to_string()
     };
     let mut named = csv::Writer::from_path(scratch.path("named.csv")).unwrap();
@@ -251,13 +255,13 @@ fn assert_round_trip(mail: &str) -> usize {
             .into_iter()
             .for_each(|row| matches.entry(row).or_default().push(path.into()));
     }
-    for row in &rows {
+    let is_missed = |row: &&csv::StringRecord| {
         let items = matches.get(&name(row)).map_or(&[][..], Vec::as_slice);
-        assert!(
-            items.len() >= row[3].parse().unwrap() && items.contains(&row[4].into()),
-            "{row:?}"
-        );
-    }
+        items.len() < row[3].parse().unwrap() || !items.contains(&row[4].into())
+    };
+    let missed: Vec<_> = rows.iter().filter(is_missed).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+    println!("{mail}: all {} rows match", rows.len());
     rows.len()
 }
 
