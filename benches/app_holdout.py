@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """How `cribble scan` judges the manifests of malware families and benign apps that it never saw.
 
-Families and benign packages are dealt by a hash of their name. The held-out ones had no part in
-choosing the model's traits, settings or threshold. Here the model is built again without them, and
-an inert look-alike of each is scanned with that model and the built-in rules.
+Families and benign packages are dealt by a hash of their name into a development part and a held-out
+part. The model is built again without the held-out ones, and an inert look-alike of each is scanned
+with that model and the built-in rules.
 """
 
 import gzip

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::TrainingError;
 use super::apk_recipe::AppRecipe;
-pub(super) use super::error::{parse, unusable};
+use super::error::{parse, unusable};
 use super::mail::MailRecipe;
 use super::manifests::ManifestRecipe;
 use crate::learn::Progress;

@@ -267,6 +267,8 @@ fn a_bad_recipe_or_row_is_an_error_that_names_the_cause() {
     scratch.write("house.toml", RECIPE);
     scratch.write("rows.jsonl", banker().row(None) + "{}");
     assert!(error().contains("rows.jsonl: line 2 is not a manifest"));
+    scratch.write("rows.jsonl", r#"{"label": " Benign", "date": "01/02/2024"}"#);
+    assert!(error().contains("not a date that begins with the year"));
 }
 
 #[test]

@@ -335,3 +335,13 @@ fn methods_that_differ_in_letter_case_are_two_columns() {
         }
     }
 }
+
+#[test]
+fn a_class_or_category_is_the_same_in_any_unicode_form_or_with_a_full_stop() {
+    let clean = table().replace("red", "ros\u{e9}");
+    let typed = clean
+        .replacen("ros\u{e9}", "rose\u{301}", 3)
+        .replacen("blue", "\u{ff42}lue.", 3)
+        .replacen("bad", "Bad.", 3);
+    assert_eq!(report(typed, BY_NAME)["metrics"], report(clean, BY_NAME)["metrics"]);
+}

@@ -60,12 +60,25 @@ fn is_random(name: &str) -> bool {
     let is_unspeakable = |word: &&[u8]| {
         let is_acronym = word.iter().all(u8::is_ascii_uppercase);
         let mut runs = word.split(|c| c.is_ascii_digit() || b"aeiouyAEIOUY".contains(c));
-        !is_acronym && runs.any(|run| run.len() >= CONSONANT_RUN)
+        let rare_pairs = word.windows(2).filter(|pair| is_rare_pair(pair[0], pair[1])).count();
+        let is_long = word.len() >= CONSONANT_RUN;
+        !is_acronym && is_long && (rare_pairs > 1 || runs.any(|run| run.len() >= CONSONANT_RUN))
     };
     !name.is_ascii()
         || words.iter().any(is_unspeakable)
         || (words.len() >= RANDOM_WORDS
             && (name.len() as f64) < RANDOM_WORD_LENGTH * words.len() as f64)
+}
+
+/// Whether words in the Latin alphabet hardly ever have these two letters in a row.
+fn is_rare_pair(first: u8, second: u8) -> bool {
+    let is_consonant = |c: u8| c.is_ascii_lowercase() && !b"aeiouy".contains(&c);
+    match (first.to_ascii_lowercase(), second) {
+        (b'q', next) => is_consonant(next) && !b"lqr".contains(&next),
+        (b'j' | b'v', next) => is_consonant(next) && !b"klnprs".contains(&next),
+        (last, b'j' | b'q' | b'x' | b'z') => is_consonant(last) && !b"bdlnrstz".contains(&last),
+        _ => false,
+    }
 }
 
 /// `SMSReceiver2` is `SMS`, `Receiver` and `2`.
@@ -94,7 +107,7 @@ mod tests {
 
     #[test]
     fn random_names_are_told_from_written_ones() {
-        for name in ["a.qWxTzRbK", "a.K7pQ2xV9", "a.oxkrtwzpa", "a.ᐧᐧ"] {
+        for name in ["a.qWxTzRbK", "a.K7pQ2xV9", "a.oxkrtwzpa", "a.eqcafzuvbo", "a.ᐧᐧ"] {
             assert!(has_random_name(name), "{name}");
         }
         for name in ["a.SMSReceiver2", "a.HTTPSSLService", "a.Main$Boot", "a.lengths", "a.", ""] {

@@ -15,6 +15,7 @@ const SCREEN: &[&str] = &[
     "android.intent.action.SCREEN_ON",
     "android.intent.action.SCREEN_OFF",
 ];
+const INSTALL: &[&str] = &["REQUEST_INSTALL_PACKAGES", "INSTALL_PACKAGES"];
 /// The components whose names are judged: those that the system starts with access to something.
 const PRIVILEGED: [&[&str]; 6] = [ACCESSIBILITY, DEVICE_ADMIN, NOTIFICATIONS, SMS, SMS_REPLY, BOOT];
 
@@ -36,13 +37,15 @@ enum Test {
     Listens(&'static [&'static str]),
     /// A component in the app's main code does.
     MainCodeListens(&'static [&'static str]),
+    /// It requests one of these permissions, and its main code has a random name.
+    ObfuscatedWith(&'static [&'static str]),
     /// A privileged component has such a class name.
     Named(fn(&str) -> bool),
     /// A privileged component or a launcher activity has.
     NamedOrLauncher(fn(&str) -> bool),
 }
 
-use Test::{Listens, MainCodeListens, Named, NamedOrLauncher, Requests};
+use Test::{Listens, MainCodeListens, Named, NamedOrLauncher, ObfuscatedWith, Requests};
 
 const fn known(name: &'static str, meaning: &'static str, test: Test) -> Trait {
     Trait { name, meaning, test }
@@ -68,7 +71,7 @@ static ALL: &[Trait] = &[
     known("microphone", "can record sound", Requests(&["RECORD_AUDIO"])),
     known("all-files", "can read all shared files", Requests(&["MANAGE_EXTERNAL_STORAGE"])),
     known("overlay", "can draw over other apps", Requests(&["SYSTEM_ALERT_WINDOW"])),
-    known("install", "can install other apps", Requests(&["REQUEST_INSTALL_PACKAGES", "INSTALL_PACKAGES"])),
+    known("install", "can install other apps", Requests(INSTALL)),
     known("uninstall", "can remove other apps", Requests(&["REQUEST_DELETE_PACKAGES", "DELETE_PACKAGES"])),
     known("list-apps", "can list all installed apps", Requests(&["QUERY_ALL_PACKAGES"])),
     known("usage", "can see which app is in use", Requests(&["PACKAGE_USAGE_STATS"])),
@@ -77,10 +80,15 @@ static ALL: &[Trait] = &[
     known("keyguard", "can dismiss the lock screen", Requests(&["DISABLE_KEYGUARD"])),
     known("settings", "can change system settings", Requests(&["WRITE_SETTINGS"])),
     known("silence", "can silence the phone", Requests(&["ACCESS_NOTIFICATION_POLICY"])),
+    known("capture", "asks to capture the screen or calls unseen", Requests(&[
+        "CAPTURE_AUDIO_OUTPUT", "CAPTURE_SECURE_VIDEO_OUTPUT", "CAPTURE_VIDEO_OUTPUT", "READ_FRAME_BUFFER",
+    ])),
     known("system-only", "requests control that Android grants to no app", Requests(&[
         "ACCESSIBILITY_SERVICE", "ACTION_MANAGE_OVERLAY_PERMISSION", "BIND_ACCESSIBILITY_SERVICE",
         "BIND_DEVICE_ADMIN", "BIND_NOTIFICATION_LISTENER_SERVICE", "BROADCAST_SMS", "BROADCAST_WAP_PUSH",
     ])),
+    known("obfuscated-installer", "can install other apps, and its own code has random names", ObfuscatedWith(INSTALL)),
+    known("obfuscated-sms", "can read SMS, and its own code has random names", ObfuscatedWith(&["READ_SMS", "RECEIVE_SMS"])),
     known("meaningless-name", "hides a privileged component under a meaningless name", Named(names::is_meaningless)),
     known("lower-case-name", "has a privileged component with a tool-made name", Named(names::is_lower_case)),
     known("template-name", "has a privileged component that keeps a template's name", Named(names::is_from_template)),
@@ -105,9 +113,18 @@ impl Trait {
             app.components.iter().find(|component| has(component)).map(|component| component.class)
         };
         let is_privileged = |it: &EntryPoint| PRIVILEGED.iter().any(|role| it.listens_for(role));
-        match self.test {
-            Requests(names) => names.iter().copied().find(|name| {
+        let requested = |names: &[&'static str]| {
+            let is_requested = |name: &&str| {
                 app.permissions.contains(["android.permission.", name].concat().as_str())
+            };
+            names.iter().copied().find(is_requested)
+        };
+        let is_random = |class| names::has_random_name(class) || names::has_random_package(class);
+        match self.test {
+            Requests(permissions) => requested(permissions),
+            ObfuscatedWith(permissions) => requested(permissions).and_then(|_| {
+                let mut classes = app.components.iter().map(|component| component.class);
+                classes.find(|class| app.is_in_main_code(class) && is_random(*class))
             }),
             Listens(actions) => class(&|it| it.listens_for(actions)),
             MainCodeListens(actions) => {

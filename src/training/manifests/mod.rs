@@ -32,7 +32,7 @@ pub struct ManifestRecipe {
     seed: u64,
     thresholds: Thresholds,
     /// Malware from before this year weighs `older-weight`.
-    recent_from: u16,
+    recent_from: i16,
     older_weight: f64,
     /// What all benign apps weigh against all malware.
     benign_weight: f64,

@@ -64,7 +64,7 @@ pub fn cross_validate(
 struct Group {
     apps: u32,
     flagged: u32,
-    first_year: Option<u16>,
+    first_year: Option<i16>,
 }
 
 impl Group {

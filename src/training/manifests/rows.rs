@@ -16,7 +16,7 @@ pub struct Row {
     /// Of malware. A sample without one is a family by itself.
     pub family: Option<String>,
     package: String,
-    date: Option<String>,
+    date: Option<Year>,
     #[serde(alias = "features")]
     permissions: Vec<String>,
     #[serde(default)]
@@ -24,10 +24,35 @@ pub struct Row {
 }
 
 #[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String")]
 enum Label {
     Benign,
     Malware,
+}
+
+impl TryFrom<String> for Label {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match table::value_key(text.trim()).as_str() {
+            "benign" => Ok(Self::Benign),
+            "malware" => Ok(Self::Malware),
+            _ => Err(format!("the label {text:?} is neither benign nor malware")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Year(i16);
+
+impl TryFrom<String> for Year {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let year = table::day(text.trim()).map(|day| Self(day.year()));
+        year.ok_or_else(|| format!("{text:?} is not a date that begins with the year"))
+    }
 }
 
 #[derive(Deserialize)]
@@ -49,8 +74,8 @@ impl Row {
         self.family.as_ref().unwrap_or(&self.package)
     }
 
-    pub fn year(&self) -> Option<u16> {
-        self.date.as_ref()?.get(..4)?.parse().ok()
+    pub fn year(&self) -> Option<i16> {
+        self.date.as_ref().map(|year| year.0)
     }
 
     pub fn declared(&self) -> Declared<'_> {

@@ -2,6 +2,7 @@
 //! those take no memory.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Fault, some_of};
 
@@ -121,6 +122,13 @@ fn heading_key(name: &str) -> String {
     let is_qualified = member.matches(['.', '/']).count() > 1 && !member.contains(' ');
     let is_method = member.contains("->") || member.ends_with("()") || is_qualified;
     if is_method { name.to_owned() } else { name.to_lowercase() }
+}
+
+/// What the spellings of one class or category share: no letter case, Unicode form or full stop.
+pub fn value_key(cell: &str) -> String {
+    let key: String = if cell.is_ascii() { cell.to_owned() } else { cell.nfkc().collect() };
+    let bare = key.strip_suffix('.').filter(|bare| !bare.is_empty()).unwrap_or(&key);
+    bare.to_lowercase()
 }
 
 /// Whether a cell says that its value is not known.

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::cells::{Cells, Column, is_missing};
+use super::cells::{Cells, Column, is_missing, value_key};
 use super::numbers::DecimalMark;
 use super::{Fault, Layout, choice, labels};
 use crate::limits::{self, ABSENT_CELLS};
@@ -96,7 +96,7 @@ fn numbers(
 fn categories(column: &Column, examples: &[Example], notes: &mut Vec<String>) -> Vec<Feature> {
     let mut rows = BTreeMap::<String, Vec<(u32, f32)>>::new();
     for (row, text) in (0..).zip(column.texts(examples.len())) {
-        let category = if is_missing(text) { "?".to_owned() } else { text.to_lowercase() };
+        let category = if is_missing(text) { "?".to_owned() } else { value_key(text) };
         rows.entry(category).or_default().push((row, 1.0));
     }
     let name = &column.name;

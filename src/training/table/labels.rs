@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::cells::{Cells, is_missing};
+use super::cells::{Cells, is_missing, value_key};
 use super::numbers::DecimalMark;
 use super::{Fault, Layout, some_of};
 use crate::training::Example;
@@ -22,8 +22,7 @@ pub fn examples(
     let (groups, sources, dates) =
         (optional(&layout.group)?, optional(&layout.source)?, optional(&layout.date)?);
 
-    let class_of =
-        |text: &str| mark.read(text).map_or_else(|| text.to_lowercase(), |n| n.to_string());
+    let class_of = |text: &str| mark.read(text).map_or_else(|| value_key(text), |n| n.to_string());
     let positives: Vec<String> = layout.positive.iter().map(|text| class_of(text.trim())).collect();
     let file = path.display().to_string();
     let mut negatives = BTreeSet::new();
@@ -55,7 +54,7 @@ pub fn examples(
 }
 
 /// Reads a year, a month or a day, written year first, and drops any time that follows.
-fn day(text: &str) -> Option<jiff::civil::Date> {
+pub fn day(text: &str) -> Option<jiff::civil::Date> {
     let date = text.split([' ', 'T']).next()?;
     let mut parts = date.split(['-', '/', '.']);
     let year = parts.next().filter(|year| year.len() == 4)?.parse().ok()?;

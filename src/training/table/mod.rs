@@ -17,8 +17,10 @@ use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
 
+pub(super) use self::cells::value_key;
 use self::error::some_of;
 pub use self::error::{Fault, TableError};
+pub(super) use self::labels::day;
 pub use self::layout::Layout;
 use super::FeatureTable;
 use crate::limits;
