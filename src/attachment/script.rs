@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Analysis, markers};
+use super::{Analysis, markers, page};
 use crate::identify;
 use crate::mail::encoding;
 
@@ -10,6 +10,8 @@ use crate::mail::encoding;
 const SHORTEST_PAYLOAD: usize = 15;
 /// How often text is decoded that was itself decoded.
 const MOST_LAYERS: usize = 4;
+
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Ways to send the reader on, without white space.
 const REDIRECTS: [&str; 8] = [
@@ -44,12 +46,13 @@ pub(super) fn read(script: &str, takes_all: bool, found: &mut Analysis) {
         found.with_links("script", |links| links.add_bare(constant));
     }
     // As in `document.write(unescape("%3Cform…"))`.
-    if script.contains("%3C") || script.contains("%3c") {
-        super::page::read_markup(&percent_decode_str(script).decode_utf8_lossy(), found);
+    for markup in script.split(QUOTES).filter(|it| it.starts_with("%3C") || it.starts_with("%3c")) {
+        let markup = percent_decode_str(markup).decode_utf8_lossy();
+        markers::find_in_page(&markup, found);
+        let page = page::read_markup(&markup, found);
+        found.with_links("script", |links| links.add_bare(&page.script));
     }
 }
-
-const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Resolves `\/`, `\xhh` and `\uhhhh`.
 fn resolve_escapes(script: &str) -> String {
@@ -88,7 +91,8 @@ impl Payloads<'_> {
         let joined = ["\"+\"", "\" + \"", "'+'", "' + '"]
             .iter()
             .fold(text.to_owned(), |text, it| text.replace(it, ""));
-        let is_base64 = |it: char| it.is_ascii_alphanumeric() || matches!(it, '+' | '/');
+        let is_base64 =
+            |it: char| it.is_ascii_alphanumeric() || matches!(it, '+' | '/' | '\r' | '\n');
         let runs = joined.split(|it| !is_base64(it)).filter(|run| run.len() >= SHORTEST_PAYLOAD);
         for run in runs {
             self.add(encoding::base64(run.as_bytes()).bytes, layer);
@@ -105,7 +109,7 @@ impl Payloads<'_> {
         } else if let Some(text) = str::from_utf8(&payload).ok().filter(is_text) {
             markers::find_in_page(text, self.found);
             if text.trim_start().starts_with('<') {
-                let page = super::page::read_markup(text, self.found);
+                let page = page::read_markup(text, self.found);
                 read(&page.script, true, self.found);
             } else if text.starts_with("http") {
                 self.found.with_links("base64", |links| links.add_bare(text));

@@ -24,8 +24,9 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
     {
         found.add_trait(office::DDE);
     }
-    if charset::is_garbled(&text) {
-        return Err("its text is neither UTF-8 nor UTF-16".into());
+    // NULs between the letters are UTF-16 without its byte order mark.
+    if charset::is_garbled(&text) || text.trim_end_matches('\0').contains('\0') {
+        return Err("its text is neither UTF-8 nor UTF-16 with a byte order mark".into());
     }
     Ok(())
 }

@@ -49,14 +49,15 @@ pub(super) fn embed(
 /// One folder of a compound file.
 pub(super) struct Storage<'a> {
     file: &'a CompoundFile,
+    /// In the order of their names.
     members: &'a [Entry],
 }
 
 impl Storage<'_> {
     /// The stream with this name in lower case. Streams may share their sectors, so each is counted.
     pub fn stream(&self, name: &[u8], document: &Document) -> Result<Option<Bytes>, Failure> {
-        let entry = self.members.iter().find(|it| it.is_stream && it.name() == name);
-        entry.map(|entry| self.content(entry, document)).transpose()
+        let entry = self.members.binary_search_by(|member| member.name().cmp(name)).ok();
+        entry.map(|index| self.content(&self.members[index], document)).transpose()
     }
 
     pub fn streams(&self) -> impl Iterator<Item = &Entry> {

@@ -213,6 +213,8 @@ impl Part<'_, '_> {
             "image" | "shape" | "rect" | "roundrect" => {
                 self.document.add_reference(Reference::Link, &get("href").unwrap_or_default(), "");
             }
+            // OpenDocument's fields and annotations of a paragraph's text.
+            _ if tag.name().into_inner().starts_with("text:") => return Ok(around),
             _ => {}
         }
         Ok(Content::Ignored)

@@ -13,6 +13,7 @@ fn a_page_leads_where_its_forms_scripts_and_payloads_do() {
     let pages = [
         format!("<form action='{TARGET}'>"),
         format!("<meta content='0,{TARGET}' http-equiv = Refresh>"),
+        "<script>document.write(unescape('%3Ca href=https%3A//a.example/in%3E'))</script>".into(),
         format!("<iframe src={TARGET}></iframe>"),
         format!("<body onload=\"top.location = '{TARGET}'\">"),
         r#"<script>var u = "\x68ttps:\/\/a." + "example/in"; location.replace(u)</script>"#.into(),
