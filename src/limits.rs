@@ -147,9 +147,9 @@ pub const QR_CANDIDATES: Limit = Limit { name: "QR code candidates", most: 20_00
 pub const PDF_PAGES: Limit = Limit { name: "PDF pages", most: 10_000 };
 /// The cross-references, or the dictionaries, of one PDF. A tagged page has some hundreds.
 pub const PDF_OBJECTS: Limit = Limit { name: "PDF objects", most: 1_000_000 };
-/// The streams that hold them, a hundred or more to each.
-pub const PDF_OBJECT_STREAMS: Limit = Limit { name: "PDF object streams", most: 10_000 };
-/// Those objects and cross-references when decoded, without the data of other streams.
+/// Streams of objects whose own length is another object. Few writers make any.
+pub const PDF_OBJECT_STREAMS: Limit = Limit { name: "chained PDF object streams", most: 1000 };
+/// The objects and cross-references when decoded, without the data of other streams.
 pub const PDF_STRUCTURE: Limit = Limit { name: "size of PDF objects", most: 64 * MIB };
 /// Dictionaries, forms or actions inside one another.
 pub const PDF_NESTING: Limit = Limit { name: "PDF nesting", most: 64 };
@@ -161,8 +161,6 @@ pub const PDF_DECODED: Limit = Limit { name: "decoded PDF streams", most: 512 * 
 pub const PDF_CONTENT: Limit = Limit { name: "PDF content", most: 64 * MIB };
 /// The corners of the shapes on one page.
 pub const PDF_PAGE_POINTS: Limit = Limit { name: "points on a PDF page", most: 2_000_000 };
-/// Pictures that are written into one page's instructions.
-pub const PDF_INLINE_PICTURES: Limit = Limit { name: "inline pictures on a page", most: 10_000 };
 /// For each 16 MiB of a PDF. Most open in one millisecond.
 pub const PDF_OPENING_TIME: Limit = Limit { name: "milliseconds to open a PDF", most: 900 };
 /// The rest of the reading. The other limits end it sooner, unless the PDF library is stuck.

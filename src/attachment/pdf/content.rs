@@ -5,14 +5,13 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hayro_syntax::content::{Instruction, UntypedIter};
+use hayro_syntax::content::Instruction;
 use hayro_syntax::object::dict::keys::{
     ANNOTS, AP, AS, BBOX, CA_NS, CONTENTS, FONT, MATRIX, N, RECT, RESOURCES, SUBTYPE, V,
 };
 use hayro_syntax::object::{Array, Dict, Name, Object, ObjectIdentifier, Stream};
 use hayro_syntax::page::{Page, Resources};
 use kurbo::{Affine, Rect};
-use memchr::memmem;
 
 use super::colour::Space;
 use super::drawing::{Drawing, Paint, Piece};
@@ -20,17 +19,9 @@ use super::font::Font;
 use super::path::Path;
 use super::pen::Pen;
 use super::text::{self, Text};
-use super::{image, stream};
+use super::{image, instructions, stream};
 use crate::container::Budget;
-use crate::limits::{
-    ATTACHMENT_TEXT, LimitExceeded, PDF_CONTENT, PDF_INLINE_PICTURES, PDF_NESTING,
-};
-
-/// hayro reports an operand that it cannot parse as the end, so the true end is marked.
-const END: &[u8] = b"EndOfContent";
-
-/// How often in a row reading goes on after such an operand.
-const RETRIES: usize = 64;
+use crate::limits::{ATTACHMENT_TEXT, LimitExceeded, PDF_CONTENT, PDF_NESTING};
 
 /// What looking up a resource costs, in bytes of content.
 const LOOKUP_COST: u64 = 128;
@@ -85,13 +76,11 @@ impl<'a> Interpreter<'a> {
         let area = page.media_box();
         let drawing = Drawing::new(Rect::new(area.x0, area.y0, area.x1, area.y1).abs());
         let mut shown = Shown { text: Text::default(), drawing, is_damaged: false, number };
-        let parts = match page.raw().get(CONTENTS) {
-            Some(Object::Array(parts)) => parts.filter_iter().collect(),
-            whole => Vec::from_iter(whole.and_then(Object::into_stream)),
-        };
+        let list = page.raw().get::<Array>(CONTENTS).unwrap_or_default();
+        let parts = page.raw().get::<Stream>(CONTENTS).into_iter().chain(list.filter_iter());
         let state = State { line_width: 1.0, ..State::default() };
         let outcome =
-            self.run(&parts, page.resources(), state.clone(), 0, &mut shown).and_then(|()| {
+            self.run(parts, page.resources(), state.clone(), 0, &mut shown).and_then(|()| {
                 let annotations = page.raw().get::<Array>(ANNOTS).unwrap_or_default();
                 annotations.filter_iter().try_for_each(|annotation| {
                     self.run_annotation(&annotation, page.resources(), state.clone(), &mut shown)
@@ -144,12 +133,12 @@ impl<'a> Interpreter<'a> {
         let size = form.dict().data().len() + own.as_ref().map_or(0, |own| own.data().len());
         self.budget.spend(PDF_CONTENT, 4 * LOOKUP_COST + size as u64)?;
         let own = own.map(Resources::new);
-        self.run(&[form], own.as_ref().unwrap_or(inherited), state, depth + 1, shown)
+        self.run([form], own.as_ref().unwrap_or(inherited), state, depth + 1, shown)
     }
 
     fn run(
         &mut self,
-        parts: &[Stream<'a>],
+        parts: impl IntoIterator<Item = Stream<'a>>,
         resources: &Resources<'a>,
         state: State,
         depth: u64,
@@ -157,28 +146,18 @@ impl<'a> Interpreter<'a> {
     ) -> Result<(), LimitExceeded> {
         let mut content = Vec::new();
         for part in parts {
-            let data = stream::data(part, self.budget)?;
+            let data = stream::data(&part, self.budget)?;
             shown.is_damaged |= data.is_none();
             let data = data.unwrap_or_default();
-            self.budget.spend(PDF_CONTENT, data.len() as u64)?;
+            self.budget.spend(PDF_CONTENT, LOOKUP_COST)?;
+            PDF_CONTENT.check((content.len() + data.len()) as u64)?;
             content.extend_from_slice(&data);
             content.push(b'\n');
         }
-        // To find where one ends, hayro recurses into those that follow.
-        PDF_INLINE_PICTURES.check(memmem::find_iter(&content, "BI").count() as u64)?;
-        content.extend_from_slice(END);
-
-        let (saved, path, fonts) = Default::default();
+        let (budget, (saved, path, fonts)) = (self.budget, Default::default());
         let mut run = Run { interpreter: self, resources, shown, depth, state, saved, path, fonts };
-        let (mut instructions, mut failures) = (UntypedIter::new(&content), 0);
-        while failures < RETRIES {
-            match instructions.next() {
-                Some(instruction) if **instruction.operator == *END => return Ok(()),
-                Some(instruction) => failures = run.step(&instruction).map(|()| 0)?,
-                None => failures += 1,
-            }
-        }
-        shown.is_damaged = true;
+        let is_whole = instructions::follow(content, budget, |instruction| run.step(instruction))?;
+        shown.is_damaged |= !is_whole;
         Ok(())
     }
 }
@@ -353,7 +332,7 @@ fn matrix(form: &Dict) -> Affine {
     form.get(MATRIX).map(Affine::new).unwrap_or_default()
 }
 
-fn rectangle(dict: &Dict, key: &[u8]) -> Rect {
+pub(super) fn rectangle(dict: &Dict, key: &[u8]) -> Rect {
     let [x0, y0, x1, y1] = dict.get(key).unwrap_or([0.0, 0.0, 1.0, 1.0]);
     Rect::new(x0, y0, x1, y1).abs()
 }

@@ -8,6 +8,8 @@ mod content;
 mod drawing;
 mod font;
 mod image;
+mod instructions;
+mod labels;
 mod objects;
 mod path;
 mod pen;
@@ -29,24 +31,20 @@ use crate::container::Budget;
 use crate::limits::{ATTACHMENT_TEXT, PDF_PAGES};
 
 /// What one try costs at most, in hash rounds: AES-256 locks hash 4 kB some 300 times.
-const ROUNDS_PER_TRY: u64 = 20_000;
-
-/// What was found, and why it is not all.
-type Reading = (Analysis, Result<(), Failure>);
+const ROUNDS_PER_TRY: u64 = 35_000;
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
     let is_encrypted = memmem::find_iter(file.bytes, "/Encrypt")
         .any(|at| !file.bytes.get(at + "/Encrypt".len()).is_some_and(u8::is_ascii_alphabetic));
     let attempt = |password: &str| {
         let (password, budget) = (password.to_owned(), file.budget.clone());
-        watch::run(file.bytes, move |pdf| open_and_read(&pdf, is_encrypted, &password, &budget))
-            .unwrap_or_else(|error| Some((Analysis::default(), Err(error))))
+        watch::run(file.bytes, move |pdf| open_and_read(pdf, is_encrypted, &password, &budget))
+            .transpose()
     };
     // Each try also parses the file again.
     let rounds = ROUNDS_PER_TRY + file.bytes.len() as u64 / 1024;
-    let reading = attempt("").map_or_else(|| file.passwords.try_each(rounds, attempt), Ok);
-    let outcome;
-    (*found, outcome) = reading.unwrap_or_else(|locked| (Analysis::default(), Err(locked.into())));
+    let reading = attempt("").unwrap_or_else(|| file.passwords.try_each(rounds, attempt)?);
+    let outcome = reading.map(|analysis| *found = analysis);
     if is_encrypted {
         found.add_trait("encrypted");
     }
@@ -59,12 +57,11 @@ fn open_and_read(
     is_encrypted: bool,
     password: &str,
     budget: &Budget,
-) -> Option<Reading> {
-    let opened = survey::check(file.bytes(), password, budget)
-        .and_then(|()| Ok(Pdf::new_with_password(file.data(), password)?));
-    file.has_opened();
+) -> Option<Analysis> {
+    let opened =
+        survey::check(file.bytes(), password, budget).and_then(|()| Ok(file.open(password)?));
     let mut found = Analysis::default();
-    let outcome = match opened {
+    match opened {
         Ok(pdf) => read(&pdf, budget, &mut found),
         Err(Refusal::Load(LoadPdfError::Decryption(DecryptionError::PasswordProtected))) => {
             return None;
@@ -72,22 +69,24 @@ fn open_and_read(
         // While it repairs a file, hayro does not tell a wrong password from other damage.
         Err(Refusal::Load(LoadPdfError::Invalid)) if is_encrypted => return None,
         Err(refusal) => {
+            found.leave_unread("", refusal);
             // The refusal says more than a limit that is passed after it.
             objects::salvage(file.bytes(), budget, &mut found).ok();
-            Err(refusal.into())
         }
-    };
-    Some((found, outcome))
+    }
+    Some(found)
 }
 
 /// Each part is read even if another passes a limit, so that padding one hides nothing in the rest.
-fn read(pdf: &Pdf, budget: &Budget, found: &mut Analysis) -> Result<(), Failure> {
+fn read(pdf: &Pdf, budget: &Budget, found: &mut Analysis) {
     let mut pictures = Vec::new();
     let objects = objects::read(pdf, budget, found, &mut pictures);
     let mut interpreter = Interpreter::new(budget);
     let pages = read_pages(pdf, &mut interpreter, budget, found);
     let pictures = image::search_all(pictures, &interpreter.first_pages, budget, found);
-    objects.and(pages).and(pictures)
+    for cause in [objects, pages, pictures].into_iter().filter_map(Result::err) {
+        found.leave_unread("", cause);
+    }
 }
 
 fn read_pages<'a>(
@@ -105,6 +104,9 @@ fn read_pages<'a>(
         budget.spend(ATTACHMENT_TEXT, shown.text.as_str().len() as u64)?;
         found.add_text(shown.text.as_str(), &spot);
         outcome?;
+        for (target, label) in labels::of_links(page.raw(), &shown.text, budget)? {
+            found.add_link(&target, &label, &spot);
+        }
         if shown.is_damaged {
             found.leave_unread(&spot, "its content is damaged");
         }

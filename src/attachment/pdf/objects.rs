@@ -98,11 +98,9 @@ impl<'w> Walk<'w> {
         if catalog.get::<bool>(b"NeedsRendering") == Some(true) {
             self.found.leave_unread("XFA form", "its pages are laid out by the viewer");
         }
-        let packets = match catalog.get::<Dict>(ACRO_FORM).and_then(|form| form.get(XFA)) {
-            Some(Object::Array(packets)) => packets.filter_iter::<Stream>().collect(),
-            form => Vec::from_iter(form.and_then(Object::into_stream)),
-        };
-        for packet in packets {
+        let form = catalog.get::<Dict>(ACRO_FORM).unwrap_or_default();
+        let packets = form.get::<Array>(XFA).unwrap_or_default();
+        for packet in form.get::<Stream>(XFA).into_iter().chain(packets.filter_iter()) {
             let markup = self.unseen(&packet, "XFA form")?.unwrap_or_default();
             if memmem::find(&markup, b"<script").is_some() {
                 self.found.add_trait("script");
@@ -168,6 +166,10 @@ impl<'w> Walk<'w> {
             self.budget.spend(PDF_CONTENT, target.len() as u64)?;
             let page = dict.obj_id().and_then(|id| self.pages.get(&id));
             let spot = page.map(|number| format!("page {number}")).unwrap_or_default();
+            // A number to call or an address to write to is judged as text.
+            if let Some(("tel" | "mailto", contact)) = target.split_once(':') {
+                self.found.add_text(contact, &spot);
+            }
             self.found.add_link(&self.absolute(target.trim()), "", &spot);
         }
         if dict.get::<Name>(SUBTYPE).as_deref() == Some(b"RichMedia") {

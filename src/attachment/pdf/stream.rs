@@ -18,6 +18,9 @@ const MOST: usize = PDF_STREAM_SIZE.most as usize;
 /// What may follow the end of a whole stream: a checksum, a line end, a cipher's padding.
 const SLACK: usize = 32;
 
+/// What setting up a filter costs, in decoded bytes.
+const FILTER_COST: u64 = 4096;
+
 pub(super) struct Decoded<'a> {
     pub data: Cow<'a, [u8]>,
     /// Whether every filter came to its proper end. Viewers show what a damaged stream gives.
@@ -58,7 +61,7 @@ pub(super) fn decode_as<'a>(
     if filters.len() != list(F, FILTER).len() {
         return Ok(None);
     }
-    budget.spend(PDF_DECODED, data.len() as u64)?;
+    budget.spend(PDF_DECODED, (data.len() + stream.dict().data().len()) as u64)?;
     let mut parameters = list(DP, DECODE_PARMS).into_iter().map(Object::into_dict);
     let mut decoded = Decoded { data, is_whole: true, codec: None };
     for filter in filters {
@@ -73,7 +76,7 @@ pub(super) fn decode_as<'a>(
             Filter::Crypt => continue,
             codec => return Ok(Some(Decoded { codec: Some((codec, parameters)), ..decoded })),
         };
-        budget.spend(PDF_DECODED, output.len() as u64)?;
+        budget.spend(PDF_DECODED, FILTER_COST + output.len() as u64)?;
         PDF_STREAM_SIZE.check(output.len() as u64)?;
         if matches!(filter, Filter::FlateDecode | Filter::LzwDecode) {
             decoded.is_whole &= undo_prediction(&parameters, &mut output).is_some();

@@ -7,7 +7,7 @@ use std::io::Write;
 
 use foldhash::HashSet;
 use hayro_syntax::object::dict::keys::{
-    DECODE_PARMS, DP, ENCRYPT, F, FILTER, ID, O, SIZE, TYPE, U, W,
+    DECODE_PARMS, DP, ENCRYPT, F, FILTER, FIRST, ID, LENGTH, N, O, SIZE, TYPE, U, W,
 };
 use hayro_syntax::object::{Array, Dict, MaybeRef, Name, Object, ObjectIdentifier, Stream};
 use hayro_syntax::reader::{Readable, Reader, ReaderContext, ReaderExt};
@@ -170,10 +170,14 @@ impl<'a> Survey<'a> {
     }
 
     fn measure_objects(&mut self, password: &str, budget: &Budget) -> Result<(), Refusal> {
-        PDF_OBJECT_STREAMS.check(self.object_streams.len() as u64)?;
-        let mut encrypted = Vec::new();
+        let (mut encrypted, mut dependent) = (Vec::new(), 0);
         for Header { at, id } in std::mem::take(&mut self.object_streams) {
             let Some(stream) = self.stream(at)? else { continue };
+            // hayro recurses into the object stream that holds such a value.
+            dependent += u64::from(
+                [LENGTH, N, FIRST, TYPE].iter().any(|key| stream.dict().get_ref(key).is_some()),
+            );
+            PDF_OBJECT_STREAMS.check(dependent)?;
             if !self.measure(stream::decode(&stream, budget)?)? {
                 let id = id.filter(|_| !self.lock.is_empty()).ok_or(Refusal::Damaged(at))?;
                 encrypted.push((at, id, stream));

@@ -1,6 +1,6 @@
 //! Joins the glyphs of a page into words and lines, by where they stand.
 
-use kurbo::{Point, Vec2};
+use kurbo::{Point, Rect, Vec2};
 
 /// A gap of more ems than this is a space. Kerning stays below it, and the tightest space above.
 const WORD_GAP: f64 = 0.13;
@@ -8,9 +8,14 @@ const WORD_GAP: f64 = 0.13;
 /// A step of more ems than this, across the line or back along it, starts a new line.
 const LINE_STEP: f64 = 0.5;
 
+/// Glyphs on one page whose places are kept. A dense page has 10,000.
+const MOST_PLACES: usize = 100_000;
+
 #[derive(Default)]
 pub(super) struct Text {
     text: String,
+    /// The middle of each glyph, and where its letters start in `text`.
+    places: Vec<(Point, usize)>,
     /// Where the last glyph began and ended.
     last: Option<(Point, Point)>,
     /// Glyphs whose font tells their letters, not counting spaces.
@@ -42,9 +47,22 @@ impl Text {
             " " => self.separate(' '),
             _ => {
                 self.readable += 1;
+                if self.places.len() < MOST_PLACES {
+                    self.places.push((start.midpoint(end) + em.turn_90() / 3.0, self.text.len()));
+                }
                 self.text.push_str(letters);
             }
         }
+    }
+
+    /// From the first word that reaches into an area to the last.
+    pub fn words_in(&self, area: Rect) -> &str {
+        let mut inside = self.places.iter().filter(|place| area.contains(place.0)).map(|it| it.1);
+        let Some(first) = inside.next() else { return "" };
+        let last = inside.next_back().unwrap_or(first);
+        let start = self.text[..first].rfind([' ', '\n']).map_or(0, |space| space + 1);
+        let end = self.text[last..].find([' ', '\n']).map_or(self.text.len(), |space| last + space);
+        &self.text[start..end]
     }
 
     /// Adds text that has no place on the page, such as a note.

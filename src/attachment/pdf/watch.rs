@@ -4,26 +4,28 @@
 //! counted from outside the library, such as the repair of a file that is made to be slow.
 
 use std::panic::resume_unwind;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use bytes::Bytes;
-use hayro_syntax::PdfData;
+use hayro_syntax::{LoadPdfError, Pdf};
 
 use crate::attachment::Failure;
-use crate::limits::{LimitExceeded, PDF_OPENING_TIME, PDF_READING_TIME};
+use crate::limits::{Limit, LimitExceeded, PDF_OPENING_TIME, PDF_READING_TIME};
 
-/// Enough for the chains of object streams and inline pictures that their limits allow.
+/// Enough for the longest chain of object streams that its limit allows.
 const STACK_SIZE: usize = 64 << 20;
 
 /// The opening time is granted once more for each so many bytes.
 const BYTES_PER_OPENING_TIME: u64 = 16 << 20;
 
+const READING: (u64, Limit) = (PDF_READING_TIME.most, PDF_READING_TIME);
+
 struct Shared {
     bytes: Bytes,
-    is_open: AtomicBool,
     is_abandoned: AtomicBool,
 }
 
@@ -38,51 +40,47 @@ impl AsRef<[u8]> for Shared {
 }
 
 /// A file that is being read under watch.
-pub(super) struct Watched(Arc<Shared>);
+pub(super) struct Watched {
+    shared: Arc<Shared>,
+    /// Sets the milliseconds that the next step may take, and the limit that they come from.
+    deadlines: mpsc::Sender<(u64, Limit)>,
+}
 
 impl Watched {
     pub fn bytes(&self) -> &[u8] {
-        &self.0.bytes
+        &self.shared.bytes
     }
 
-    pub fn data(&self) -> PdfData {
-        Arc::clone(&self.0).into()
-    }
-
-    /// Grants the longer time for reading.
-    pub fn has_opened(&self) {
-        self.0.is_open.store(true, Ordering::Relaxed);
+    pub fn open(&self, password: &str) -> Result<Pdf, LoadPdfError> {
+        let grants = 1 + self.bytes().len() as u64 / BYTES_PER_OPENING_TIME;
+        self.deadlines.send((grants * PDF_OPENING_TIME.most, PDF_OPENING_TIME)).ok();
+        let opened = Pdf::new_with_password(Arc::clone(&self.shared), password);
+        self.deadlines.send(READING).ok();
+        opened
     }
 }
 
 pub(super) fn run<T: Send + 'static>(
     bytes: &Bytes,
-    read: impl FnOnce(Watched) -> T + Send + 'static,
+    read: impl FnOnce(&Watched) -> T + Send + 'static,
 ) -> Result<T, Failure> {
-    let shared = Arc::new(Shared {
-        bytes: bytes.clone(),
-        is_open: AtomicBool::new(false),
-        is_abandoned: AtomicBool::new(false),
-    });
-    let (alive, ended) = mpsc::channel::<()>();
-    let file = Watched(Arc::clone(&shared));
-    let reader = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        let _alive = alive;
-        read(file)
-    })?;
+    let shared = Arc::new(Shared { bytes: bytes.clone(), is_abandoned: AtomicBool::new(false) });
+    let (deadlines, next_deadline) = mpsc::channel();
+    let file = Watched { shared: Arc::clone(&shared), deadlines };
+    let reader = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || read(&file))?;
 
-    let outlasts = |milliseconds| {
-        ended.recv_timeout(Duration::from_millis(milliseconds))
-            == Err(mpsc::RecvTimeoutError::Timeout)
-    };
-    if outlasts(PDF_OPENING_TIME.most * (1 + bytes.len() as u64 / BYTES_PER_OPENING_TIME)) {
-        let is_open = shared.is_open.load(Ordering::Relaxed);
-        if !is_open || outlasts(PDF_READING_TIME.most) {
-            shared.is_abandoned.store(true, Ordering::Relaxed);
-            let limit = if is_open { PDF_READING_TIME } else { PDF_OPENING_TIME };
-            return Err(LimitExceeded(limit).into());
+    let (mut milliseconds, mut limit) = READING;
+    loop {
+        match next_deadline.recv_timeout(Duration::from_millis(milliseconds)) {
+            Ok(next) => (milliseconds, limit) = next,
+            Err(RecvTimeoutError::Timeout) => {
+                shared.is_abandoned.store(true, Ordering::Relaxed);
+                return Err(LimitExceeded(limit).into());
+            }
+            // A panic goes on to the caller, which names it like any other analyser's.
+            Err(RecvTimeoutError::Disconnected) => {
+                return Ok(reader.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            }
         }
     }
-    // A panic goes on to the caller, which names it like any other analyser's.
-    Ok(reader.join().unwrap_or_else(|panic| resume_unwind(panic)))
 }

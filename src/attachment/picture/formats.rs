@@ -15,7 +15,7 @@ use crate::attachment::Failure;
 use crate::container::Budget;
 use crate::limits::JPEG_SCANS;
 
-const UNKNOWN_COLOURS: &str = "a picture in an unknown colour model";
+const UNKNOWN_COLOURS: &str = "its colour model is unknown";
 
 /// Our own limit is on the area, and gives the better message.
 fn any_size() -> DecoderOptions {
@@ -126,7 +126,7 @@ pub(super) fn webp(bytes: &[u8], search: &mut Search) -> Result<(), Failure> {
     let (width, height) = (width as usize, height as usize);
     // The library decodes a lossy frame before it compares the frame's size with the picture's.
     if lossy_frames(bytes).any(|(columns, rows)| columns > width || rows > height) {
-        return Err("a frame is larger than its picture".into());
+        return Err("a frame is larger than the whole".into());
     }
     let channels = if decoder.has_alpha() { Channels::Rgba } else { Channels::Rgb };
     for _ in 0..decoder.num_frames().max(1) {
@@ -154,7 +154,7 @@ fn lossy_frames(webp: &[u8]) -> impl Iterator<Item = (usize, usize)> {
 }
 
 pub(super) fn bmp(bytes: &[u8], search: &mut Search) -> Result<(), Failure> {
-    let damaged = |error| format!("a damaged BMP: {error:?}").trim_end().to_owned();
+    let damaged = |error| format!("{error:?}");
     let bytes = without_row_padding(bytes);
     let mut decoder = zune_bmp::BmpDecoder::new_with_options(ZCursor::new(&*bytes), any_size());
     decoder.decode_headers().map_err(damaged)?;

@@ -12,10 +12,16 @@ use crate::container::Budget;
 use crate::identify::Format;
 use crate::limits::{LimitExceeded, MESSAGE_PIXELS, PICTURE_PIXELS};
 
+/// No format holds its headers and the smallest code in less. Most tracking pixels are smaller.
+const FEWEST_BYTES: usize = 64;
+
 /// What it costs to set up a decoder, in pixels.
 const LEAST_PIXELS: u64 = 4096;
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
+    if file.bytes.len() < FEWEST_BYTES {
+        return Ok(());
+    }
     let decode = match file.format {
         Format::Png => formats::png,
         Format::Gif => formats::gif,
@@ -26,7 +32,10 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
     let mut search = Search::new(file.budget);
     let outcome = decode(file.bytes, &mut search);
     search.report(found, "");
-    outcome
+    outcome.map_err(|cause| match cause.is::<LimitExceeded>() {
+        true => cause,
+        false => format!("a damaged picture: {}", cause.to_string().trim_end()).into(),
+    })
 }
 
 /// Charges the pixels of a picture that is about to be decoded or painted.

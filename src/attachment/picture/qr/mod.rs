@@ -51,6 +51,10 @@ impl<'a> Search<'a> {
             // The bookmark and contact formats escape the colon of a URL.
             let payload = with_scheme(payload.trim()).unwrap_or(payload).replace("\\:", ":");
             found.add_qr_code(&payload, spot);
+            // One without a link may hold a number to call.
+            if !payload.contains("://") && !payload.contains("www.") {
+                found.add_text(&payload, spot);
+            }
         }
     }
 
