@@ -2,6 +2,7 @@
 """Times inputs that are built to pass a limit or to be slow, under a memory cap of 2 GiB."""
 
 import argparse
+import base64
 import gzip
 import io
 import json
@@ -10,7 +11,9 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import ParamSpec
 
+import hostile_documents
 from measure import Cost, cost_and_peak, row, table
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -96,6 +99,23 @@ BUILT_TO_BE_SLOW: dict[str, Callable[[int], bytes]] = {
     "Mixed scripts": lambda size: message(repeated("pаy語é ".encode(), size)),  # noqa: RUF001
     "Overlapping zip entries": overlapping_zip,
     "DEX strings on the same bytes": dex_of_one_string,
+}
+
+
+P = ParamSpec("P")
+
+
+def attached(make: Callable[P, bytes]) -> Callable[P, bytes]:
+    def make_message(*args: P.args, **kwargs: P.kwargs) -> bytes:
+        body = base64.encodebytes(make(*args, **kwargs))
+        return message(body, "application/octet-stream", b"Content-Transfer-Encoding: base64\n")
+
+    return make_message
+
+
+PAST_A_LIMIT |= {name: attached(make) for name, make in hostile_documents.PAST_A_LIMIT.items()}
+BUILT_TO_BE_SLOW |= {
+    name: attached(make) for name, make in hostile_documents.BUILT_TO_BE_SLOW.items()
 }
 
 

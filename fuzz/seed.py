@@ -100,6 +100,20 @@ def models_and_results() -> Iterator[bytes]:
         yield from (b"j" + part for part in [results, *results.splitlines(keepends=True)])
 
 
+def pdfs_and_pictures() -> Iterator[bytes]:
+    yield from files("*.pdf", "*.png", "*.jpg", "*.gif", "*.webp", "*.bmp")
+    content = b"q 2 0 0 2 9 9 cm 0 0 5 5 re f 1 1 m 2 3 4 5 6 7 c S Q BT/F 9 Tf[(a)9(b)]TJ ET/X Do"
+    yield b"s/Encoding<</Differences[97/f_i]>>/Widths[500]\n" + content
+    yield b"s/Subtype/Type0/ToUnicode 3 0 R\n1 beginbfchar<0001><0061>endbfchar " + content
+    yield b"s/Filter[/AHx/RL/A85/LZW]\n03 7a7a7a7a>"
+    picture = b"s/Subtype/Image/Width 148/Height 148"
+    predicted = b"/Filter/Fl/DecodeParms<</Predictor 15/Columns 19>>\n"
+    yield picture + predicted + zlib.compress(bytes(range(5)) * 600)
+    yield picture + b"/Filter/CCF/DecodeParms<</K -1/Columns 148>>\n" + files("code.fax")[0]
+    yield picture + b"/Filter/JPXDecode\n" + files("code.jp2")[0]
+    yield b"b\xa0" + files("code.bmp")[0][62:]
+
+
 def seeds() -> dict[str, list[bytes]]:
     apps, messages = files("*.apk"), files("*.eml")
     opened = [app for app in map(entries, apps) if app]
@@ -113,6 +127,7 @@ def seeds() -> dict[str, list[bytes]]:
         "mail": mailboxes,
         "outlook": stored,
         "scan": [*apps, *messages, *stored, *mailboxes, *archives(mailboxes[0])],
+        "pdf_and_qr": list(pdfs_and_pictures()),
         "rules": list(rules_and_lists()),
         "tables": list(tables()),
         "stored": list(models_and_results()),
