@@ -22,6 +22,7 @@ mod mail_text;
 mod mbox;
 mod outlook;
 mod page;
+mod pdf_and_qr;
 mod pipeline;
 mod report;
 mod rules;
