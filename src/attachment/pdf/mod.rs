@@ -68,6 +68,7 @@ fn open_and_read(
         }
         // While it repairs a file, hayro does not tell a wrong password from other damage.
         Err(Refusal::Load(LoadPdfError::Invalid)) if is_encrypted => return None,
+        Err(Refusal::Load(LoadPdfError::Invalid)) if is_hollow(file.bytes()) => {}
         Err(refusal) => {
             found.leave_unread("", refusal);
             // The refusal says more than a limit that is passed after it.
@@ -75,6 +76,14 @@ fn open_and_read(
         }
     }
     Some(found)
+}
+
+/// Whether a file is whole but has no stream and no string, so that there is nothing to read.
+fn is_hollow(file: &[u8]) -> bool {
+    let count = |part: &str| memmem::find_iter(file, part).count();
+    file.trim_ascii_end().ends_with(b"%%EOF")
+        && count("stream") + count("(") == 0
+        && count("<") == 2 * count("<<")
 }
 
 /// Each part is read even if another passes a limit, so that padding one hides nothing in the rest.
