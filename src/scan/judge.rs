@@ -188,18 +188,23 @@ impl Pending {
 }
 
 fn conclude(Pending { item, context, case, notes, carried }: Pending) -> Judged {
-    let records = std::iter::once(record(&item, case, notes)).chain(carried).collect();
+    let records = std::iter::once(record(&item, &context, case, notes)).chain(carried).collect();
     Judged { item, context, records }
 }
 
-fn record(item: &Item, case: Case, context: Vec<String>) -> Record {
+fn record(item: &Item, context: &Context, case: Case, notes: Vec<String>) -> Record {
     let complete = item.unread.is_empty();
     let ruling = verdict::decide(case, complete);
     let (mut apk, mut message) = (None, None);
     match &item.facts {
         ItemFacts::App(app) => apk = Some(app.summary()),
         ItemFacts::Message(facts) => {
-            message.insert(facts.summary(ruling.verdict.is_flagged())).context = context;
+            let summary = message.insert(facts.summary(ruling.verdict.is_flagged()));
+            (summary.context, summary.thread) = (notes, context.thread(facts));
+            match context.replies(facts) {
+                Ok(replies) => summary.replies = replies,
+                Err(why) => summary.context.push(format!("replies not traced: {why}")),
+            }
         }
         ItemFacts::Unreadable => {}
     }

@@ -89,7 +89,11 @@ fn a_forged_from_neither_borrows_standing_nor_gives_it() {
 #[test]
 fn the_order_of_messages_changes_nothing() {
     let judged = |messages: &[String]| -> Vec<_> {
-        let fields = |it: Value| json!([it["verdict"], it["score"], it["findings"], it["message"]]);
+        let fields = |mut it: Value| {
+            // A reply's path is its position.
+            it["message"]["replies"] = json!(it["message"]["replies"].as_array().map(Vec::len));
+            json!([it["verdict"], it["score"], it["findings"], it["message"]])
+        };
         scan(messages).into_values().map(fields).collect()
     };
     let mut messages = messages();

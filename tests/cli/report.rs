@@ -1,5 +1,7 @@
 //! `cribble report`, and the other commands that only print: `explain`, `completions` and `man`.
 
+mod investigation;
+
 use std::fs;
 
 use crate::support::{Run, Scratch, cribble, fixture, mbox, message, records};
