@@ -36,6 +36,8 @@ fn main() {
     browser.call("Performance.enable", json!({}));
     println!("{:30} {:>8} {:>8}  listed", "", "wall ms", "CPU ms");
     timed(&mut browser, "open the page", |browser| browser.open(&page));
+    let painted = browser.evaluate("performance.getEntriesByName('overview')[0].startTime");
+    println!("{:30} {:8.0}", "  of which until the overview", painted.as_f64().unwrap());
     timed(&mut browser, "list the items", |browser| click(browser, "#to-list"));
     for query in ["e", "password", "sender4242@", "no such words"] {
         timed(&mut browser, &format!("search for {query:?}"), |browser| browser.search(query));

@@ -154,10 +154,10 @@ fn a_report_folder_follows_no_link_and_keeps_the_report_on_a_vanished_file() {
     let scan = || scratch.run(&["scan", "a.eml", "--output-dir", "out"]).status;
     scan();
     let report = scratch.path("out").join(&names(&scratch, "out")[0]);
-    let page = fs::read(&report).unwrap();
     fs::remove_file(&report).unwrap();
     std::os::unix::fs::symlink(&mailbox, &report).unwrap();
     assert_eq!((scan(), fs::read_to_string(mailbox).unwrap()), (0, mail()));
+    let page = fs::read(&report).unwrap();
     fs::remove_file(scanned).unwrap();
     assert_eq!((scan(), fs::read(report).unwrap()), (2, page));
 }

@@ -21,7 +21,7 @@ fn a_saved_scan_renders_as_the_scan_itself_does() {
     let scan = |format| Run::of(cribble().args(["scan", "fixtures/demo", "--format", format]));
     let saved = scan("jsonl").stdout;
     // A page says when it was made, and from what.
-    let made = regex::Regex::new(r#""time":[0-9]+|"isFromSavedResults":[a-z]+"#).unwrap();
+    let made = regex::Regex::new(r#""minute":[0-9]+|"isFromSavedResults":[a-z]+"#).unwrap();
     let timeless = |output: String| made.replace_all(&output, "").into_owned();
     for format in ["table", "jsonl", "csv", "sarif", "html", "indicators"] {
         let again =

@@ -8,7 +8,7 @@ mod coverage;
 mod rows;
 mod texts;
 
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::mem::take;
 use std::sync::LazyLock;
 
@@ -17,6 +17,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use tempfile::SpooledTempFile;
 
 use self::accounts::Accounts;
 use self::coverage::Coverage;
@@ -27,6 +28,8 @@ use crate::record::{Record, Summary};
 /// A batch is written once it holds this many items or this much text.
 const BATCH_ITEMS: usize = 2000;
 const BATCH_TEXT: usize = 4 << 20;
+/// Past this, the accounts wait for their place in a temporary file.
+const ACCOUNTS_IN_MEMORY: usize = 16 << 20;
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = concat!(
@@ -69,21 +72,24 @@ pub struct Html<W> {
     rows: Rows,
     accounts: Accounts,
     coverage: Coverage,
-    /// The part of the template that follows the data.
+    /// Accounts are most of the page. They come last, so that the overview shows while they load.
+    waiting_accounts: SpooledTempFile,
+    /// The part of the template that follows the rows.
     foot: &'static str,
 }
 
 impl<W: Write> Html<W> {
     pub fn start(mut out: W, options: Options) -> io::Result<Self> {
-        let (head, foot) = PAGE.split_once("{{data}}").expect("the template has a place for data");
+        let (head, foot) = PAGE.split_once("{{rows}}").expect("the template has a place for rows");
         out.write_all(head.as_bytes())?;
         let (rows, accounts, coverage) = Default::default();
-        Ok(Self { out, options, rows, accounts, coverage, foot })
+        let waiting_accounts = SpooledTempFile::new(ACCOUNTS_IN_MEMORY);
+        Ok(Self { out, options, rows, accounts, coverage, waiting_accounts, foot })
     }
 
     fn write_batch(&mut self) -> io::Result<()> {
         write_data(&mut self.out, "row-data", &take(&mut self.rows))?;
-        write_data(&mut self.out, "account-data", &take(&mut self.accounts))
+        write_data(&mut self.waiting_accounts, "account-data", &take(&mut self.accounts))
     }
 }
 
@@ -109,12 +115,16 @@ impl<W: Write> Renderer for Html<W> {
             "contents": wording::coverage(summary),
             "caveats": wording::caveats(summary),
             "coverage": self.coverage,
-            "time": Timestamp::now().as_second(),
+            "minute": Timestamp::now().as_second() / 60,
             "isFromSavedResults": self.options.from_saved_results,
             "isFlaggedOnly": self.options.flagged_only,
         });
         write_data(&mut self.out, "scan-data", &scan)?;
-        self.out.write_all(self.foot.as_bytes())?;
+        let (script, end) = self.foot.split_once("{{accounts}}").expect("and one for accounts");
+        self.out.write_all(script.as_bytes())?;
+        self.waiting_accounts.rewind()?;
+        io::copy(&mut self.waiting_accounts, &mut self.out)?;
+        self.out.write_all(end.as_bytes())?;
         self.out.flush()
     }
 }

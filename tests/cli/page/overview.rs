@@ -13,7 +13,7 @@ fn the_page_opens_on_what_happened() {
     let made =
         regex::Regex::new(r"^Report made 20\d\d-\d\d-\d\d \d\d:\d\d UTC, from saved").unwrap();
     assert!(made.is_match(&page.text(".sources p")));
-    assert_eq!(page.texts(".axis button"), ["First 2026-02-01 00:00", "Last 2026-03-20 12:00"]);
+    assert_eq!(page.texts(".ends button"), ["First 2026-02-01 00:00", "Last 2026-03-20 12:00"]);
     assert!(page.text(".timeline p").contains("1 message with no date"));
     assert_eq!(
         page.texts(".answered td")[2..],
@@ -54,7 +54,7 @@ fn the_page_opens_on_what_happened() {
 fn a_report_on_apps_says_nothing_of_mail() {
     let mut page = Page::of(Scratch::new(), &["scan", fixture("demo/apps").to_str().unwrap()]);
     assert!(page.text(".sources p").starts_with("Scanned 20"));
-    assert!(!page.texts(".apps td").is_empty());
+    assert!(!page.texts(".worst td").is_empty());
     let mut words = page.shown("body");
     page.click("#to-list");
     page.browser.evaluate("dispatchEvent(new Event('beforeprint'))");

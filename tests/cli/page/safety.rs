@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::driver::Page;
 use super::incident;
+use crate::support::browser::Browser;
 use crate::support::records::{self, HOSTILE};
 use crate::support::{Scratch, message};
 
@@ -47,6 +48,21 @@ fn hostile_text_is_inert_and_nothing_leaves_the_page() {
     let inject = "{ const node = document.createElement('script');
         node.append('document.title = 1'); document.body.append(node); document.title }";
     assert_eq!(page.browser.evaluate(inject), "Cribble report");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_file_that_is_cut_short_says_so() {
+    let scratch = Scratch::new();
+    scratch.write("scan.jsonl", records::saved(&incident::scan(60)));
+    let whole = scratch.run(&["report", "scan.jsonl", "--format=html"]).stdout;
+    let mut browser = Browser::start();
+    for length in [whole.find(r#"class="scan-data""#).unwrap(), whole.len() - 200] {
+        browser.open(&scratch.write(&format!("{length}.html"), &whole[..length]));
+        let shown =
+            browser.evaluate("document.getElementById('to-list').click(); document.body.innerText");
+        assert!(shown.as_str().unwrap().contains("the file is cut short"), "{shown}");
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ function setUpControls() {
   offer("order", ORDERS);
   fill(byId("verdicts"), VERDICTS.filter(isOnPage).map(verdictToggle));
   byId("grouping").textContent = `Group by ${[hasMail && "campaign", (hasApps || !hasMail) && "signer"].filter(Boolean).join(" and ")}`;
-  byId("search").placeholder = hasMail ? "Search senders, recipients, links, reasons" : "Search names, packages, permissions, reasons";
+  byId("search").placeholder = hasMail ? "Search senders, links, reasons" : "Search packages, permissions";
 
   // One search is one step back, however many letters it has.
   let isTyping = false;
@@ -40,7 +40,7 @@ function renderControls(matching) {
   byId("grouped").checked = Boolean(view.grouped);
   for (const toggle of byId("verdicts").children) toggle.ariaPressed = verdictsOf(view).includes(toggle.value);
   byId("period").hidden = !view.period;
-  byId("period").textContent = `Dated ${view.period} ✕`;
+  byId("period").textContent = `Dated ${spelledOut(view.period)} ✕`;
 
   const total = counted(items.length, "item");
   const isFiltered = describeFilters(view).length > 0;

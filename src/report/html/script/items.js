@@ -6,14 +6,14 @@ const FLAGGED = VERDICTS.slice(0, VERDICTS.indexOf("unknown"));
 class Batch {
   #accounts;
 
-  constructor(script) {
+  constructor(script, number) {
     Object.assign(this, JSON.parse(script.textContent));
-    this.accountScript = script.nextElementSibling;
+    this.number = number;
   }
 
   /** Most of the page's size, and so parsed on first use. */
   get accounts() {
-    return (this.#accounts ??= JSON.parse(this.accountScript.textContent));
+    return (this.#accounts ??= JSON.parse(document.querySelectorAll("script.account-data")[this.number].textContent));
   }
 }
 
@@ -134,9 +134,12 @@ const scan = JSON.parse(document.querySelector("script.scan-data").textContent);
 const hasMail = "message" in scan.counts.kinds;
 const hasApps = "apk" in scan.counts.kinds || "dex" in scan.counts.kinds;
 
+/** The accounts follow this script in the file. */
+const haveAccountsLoaded = () => byId("end") !== null;
+
 /** In scan order. */
-const items = [...document.querySelectorAll("script.row-data")].flatMap((script) => {
-  const batch = new Batch(script);
+const items = [...document.querySelectorAll("script.row-data")].flatMap((script, number) => {
+  const batch = new Batch(script, number);
   return batch.rows.map((_, index) => new Item(batch, index));
 });
 

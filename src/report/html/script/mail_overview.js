@@ -27,7 +27,7 @@ function answeredCard() {
   return card(
     "answered",
     cardHeading(title, answered),
-    listButton(`List all ${grouped(answered.length)}`, { show: "answered", order: "oldest" }),
+    listButton({ show: "answered", order: "oldest" }),
     table(["Verdict", "Message", "Recipients", "Date", "Reply"], answered.slice(0, ROWS_IN_CARD).map(answeredRow)),
   );
 }
@@ -52,7 +52,7 @@ function campaignsCard() {
   return card(
     "campaigns",
     cardHeading("Campaigns with flagged mail, by size", campaigns),
-    listButton(`List all ${grouped(campaigns.length)}`, { show: "flagged", order: "size", grouped: "yes" }),
+    listButton({ show: "flagged", order: "size", grouped: "yes" }),
     table(["At worst", "Subject", "Messages", "Recipients", "First", "Last"], largest.map(campaignRow)),
   );
 }

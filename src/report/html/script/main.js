@@ -7,7 +7,7 @@ function render() {
   document.body.dataset.screen = view.screen;
   byId("to-overview").ariaCurrent = isOverview;
   byId("to-list").ariaCurrent = !isOverview;
-  if (isOverview) return;
+  if (isOverview || !haveAccountsLoaded()) return;
   renderWorkspace();
   // The keyboard must not stay on something that has just been hidden or removed.
   if (document.activeElement === document.body || !isVisible(document.activeElement)) {
@@ -52,6 +52,8 @@ byId("mail-note").hidden = !hasMail;
 byId("privacy-note").hidden = !items.some((item) => item.isMessage && !item.flagged);
 setUpControls();
 render();
+// For benches/report_page.rs.
+requestAnimationFrame(() => performance.mark("overview"));
 
 byId("to-overview").addEventListener("click", () => go({ screen: "overview" }));
 for (const id of ["to-list", "back"]) byId(id).addEventListener("click", backToList);
@@ -60,6 +62,7 @@ byId("print").addEventListener("click", () => {
   clearPrintout();
   print();
 });
+addEventListener("DOMContentLoaded", render);
 addEventListener("popstate", followUrl);
 addEventListener("beforeprint", fillPrintout);
 addEventListener("afterprint", clearPrintout);

@@ -8,15 +8,14 @@ const MAIL_VERDICTS = ["phishing", "spam"];
 /** Each card in reading order. One that has nothing to say returns null. */
 function overviewCards() {
   const ofMail = hasMail ? [timelineCard, answeredCard, campaignsCard] : [];
-  const ofApps = hasApps ? [flaggedAppsCard] : [];
-  return [totalsCard, sourcesCard, ...ofMail, ...ofApps, reasonsCard, notReadCard].map((make) => make());
+  return [totalsCard, sourcesCard, ...ofMail, worstCard, reasonsCard, notReadCard].map((make) => make());
 }
 
 function card(name, heading, action, ...content) {
   return element(`section.card.${name}`, element("header", element("h2", heading), action), content);
 }
 
-const listButton = (label, filters) => button("button.plain", () => goToList(filters), `${label} →`);
+const listButton = (filters) => button("button.plain", () => goToList(filters), "List them →");
 const itemButton = (item) => button("button.link", () => goToItem(item), item.name);
 
 /** A bar's coloured parts, each as long as its verdict's count. */
@@ -61,7 +60,7 @@ function totalsCard() {
 
 function sourcesCard() {
   const sources = commonestFirst(Object.entries(scan.coverage.sources));
-  const when = `${minuteOf(scan.time * 1000)} UTC`;
+  const when = `${minuteOf(scan.minute * 60_000)} UTC`;
   const named = (source) => (source === "." ? "in the working folder" : ["in ", element("code", source)]);
   return card(
     "sources",
@@ -72,12 +71,13 @@ function sourcesCard() {
   );
 }
 
-function flaggedAppsCard() {
-  const apps = items.filter((item) => item.flagged && item.isApp).sort(worstFirst);
-  if (apps.length === 0) return null;
-  const rows = apps.slice(0, ROWS_IN_CARD).map((app) => [badge(app.verdict), itemButton(app), app.reason]);
-  const all = listButton(`List all ${grouped(apps.length)}`, { show: hasMail ? "apps" : "all", verdicts: FLAGGED.join() });
-  return card("apps", cardHeading("Flagged apps", apps), all, table(["Verdict", "App", "Main reason"], rows));
+function worstCard() {
+  const flagged = items.filter((item) => item.flagged).sort(worstFirst);
+  if (flagged.length === 0) return null;
+  const name = (item) => [itemButton(item), item.sender && element("div.muted", item.sender)];
+  const rows = flagged.slice(0, ROWS_IN_CARD).map((item) => [badge(item.verdict), name(item), item.reason]);
+  const all = listButton({ show: "flagged" });
+  return card("worst", cardHeading("Flagged items, worst first", flagged), all, table(["Verdict", "Item", "Main reason"], rows));
 }
 
 /** Says so when a card's table holds only the first of `all`. */
@@ -102,7 +102,7 @@ function notReadCard() {
   return card(
     "gaps",
     "Not read",
-    items.some((item) => !item.complete) && listButton("List them", { show: "incomplete" }),
+    items.some((item) => !item.complete) && listButton({ show: "incomplete" }),
     !interrupted && incomplete === 0 && element("p", "Every item was read in full."),
     scan.caveats.map((caveat) => element("p", caveat)),
     countList(causes, CAUSES_LISTED, incomplete, "for other causes"),

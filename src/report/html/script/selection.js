@@ -3,7 +3,7 @@
 /** The choices of the two menus. One whose `isOffered` is false makes no sense for this scan. */
 const SHOWN = {
   all: { label: "All items", accepts: () => true },
-  flagged: { label: "Flagged", accepts: (item) => item.flagged, isOffered: !scan.isFlaggedOnly },
+  flagged: { label: "Flagged", accepts: (item) => item.flagged },
   answered: { label: "Flagged and answered", accepts: (item) => item.flagged && item.isAnswered, isOffered: hasMail },
   incomplete: { label: "Not read in full", accepts: (item) => !item.complete },
   apps: { label: "Apps", accepts: (item) => item.isApp, isOffered: hasApps && hasMail },
@@ -15,7 +15,7 @@ const ORDERS = {
   score: { label: "By score", compare: (a, b) => b.score - a.score },
   newest: { label: "Newest first", compare: (a, b) => timeOrLeast(b) - timeOrLeast(a), isOffered: hasMail },
   oldest: { label: "Oldest first", compare: oldestFirst, isOffered: hasMail },
-  size: { label: hasMail ? "Largest campaign first" : "Largest group first", compare: largestGroupFirst },
+  size: { label: hasMail ? "By campaign size" : "By group size", compare: largestGroupFirst },
   name: { label: "By name", compare: (a, b) => compareTexts(sortName(a), sortName(b)) },
   scan: { label: "In scan order", compare: () => 0 },
 };
@@ -51,7 +51,7 @@ function describeFilters(view) {
     view.search.trim() && `search for “${view.search.trim()}”`,
     view.show !== "all" && SHOWN[view.show].label.toLowerCase(),
     verdicts.length > 0 && `verdict ${verdicts.join(" or ")}`,
-    view.period && `dated ${view.period}`,
+    view.period && `dated ${spelledOut(view.period)}`,
   ].filter(Boolean);
 }
 
