@@ -121,10 +121,13 @@ fn a_pst_gives_folders_and_leaves_out_contacts() {
 }
 
 #[test]
-fn a_newer_ost_is_named() {
-    let mut ost = stored("mail.pst");
-    ost[9..11].copy_from_slice(&[b'O', 36]);
-    Scratch::scan_file("a.ost", ost).assert_unread("a.ost", "OST variant of Outlook 2013");
+fn a_newer_ost_is_read_and_an_unknown_version_is_named() {
+    let mut ost = Pst::ost();
+    let message = ost.text(0x37, "Lunch");
+    let mut file = ost.build(&[([0x20_0024, message, 0], 0)], 1);
+    assert_eq!(Scratch::scan_file("a.ost", &file).subjects(), ["Lunch"]);
+    file[10] = 99;
+    Scratch::scan_file("a.ost", file).assert_unread("a.ost", "PST version 99");
 }
 
 #[test]
@@ -217,7 +220,7 @@ fn attached_messages_that_quote_a_boundary_do_not_grow_at_each_level() {
     let file = msg(&streams);
     let run = Scratch::scan_file("a.msg", &file);
     assert_eq!((run.items().len(), &run.summary()["incomplete"]), (10, &json!(0)));
-    let converted = cribble::container::to_mime(cribble::identify::Kind::Msg, file.into(), None);
+    let converted = cribble::container::to_mime(cribble::identify::Format::Msg, file.into(), None);
     assert!(converted.unwrap().mime.len() < 110_000);
 }
 

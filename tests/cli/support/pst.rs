@@ -1,5 +1,10 @@
 //! A writer of small Unicode PSTs whose blocks may be used any number of times.
 
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::ZlibEncoder;
+
 use super::apk::Put;
 
 /// A node's id, data block and subnode block.
@@ -9,6 +14,8 @@ pub struct Pst {
     file: Vec<u8>,
     /// The entries of the one leaf of the block tree.
     blocks: Vec<u8>,
+    /// As Outlook 2013 writes an OST: large pages and compressed blocks.
+    is_ost: bool,
 }
 
 fn checksum(bytes: &[u8]) -> u32 {
@@ -21,16 +28,31 @@ impl Pst {
     pub fn new() -> Self {
         let mut file = b"!BDN\0\0\0\0SM\x17\0\x13\0".to_vec();
         file.resize(1024, 0);
-        Self { file, blocks: Vec::new() }
+        Self { file, blocks: Vec::new(), is_ost: false }
+    }
+
+    pub fn ost() -> Self {
+        let mut ost = Self { is_ost: true, ..Self::new() };
+        ost.file[9..11].copy_from_slice(&[b'O', 36]);
+        ost
+    }
+
+    fn trailer(&mut self, content: &[u8], id: usize) {
+        self.file.u32(content.len()).u32(checksum(content)).u64(id);
+        self.file.extend(vec![0; 8 * usize::from(self.is_ost)]);
     }
 
     /// Stores a block and returns its id.
     pub fn block(&mut self, content: &[u8], is_internal: bool) -> usize {
         let id = self.file.len() + 2 * usize::from(is_internal);
-        self.blocks.u64(id).u64(self.file.len()).u64(content.len());
-        self.file.extend(content);
-        self.file.resize((self.file.len() + 16).next_multiple_of(64) - 16, 0);
-        self.file.u32(content.len()).u32(checksum(content)).u64(id);
+        let mut deflated = Vec::new();
+        ZlibEncoder::new(content, Compression::none()).read_to_end(&mut deflated).unwrap();
+        let (stored, trailer, alignment) =
+            if self.is_ost { (&*deflated, 24, 512) } else { (content, 16, 64) };
+        self.blocks.u64(id).u64(self.file.len()).u16(stored.len()).u16(content.len()).u32(0);
+        self.file.extend(stored);
+        self.file.resize((self.file.len() + trailer).next_multiple_of(alignment) - trailer, 0);
+        self.trailer(stored, id);
         id
     }
 
@@ -69,11 +91,14 @@ impl Pst {
 
     fn page(&mut self, entries: &[u8], entry_bytes: u8, level: u8) -> usize {
         let (mut page, offset) = (entries.to_vec(), self.file.len());
-        page.resize(488, 0);
-        page.extend([(entries.len() / usize::from(entry_bytes)) as u8, 0, entry_bytes, level]);
-        page.u32(0);
+        let (entries_end, counts, len) = if self.is_ost { (4056, 4, 4072) } else { (488, 2, 496) };
+        page.resize(entries_end, 0);
+        page.push((entries.len() / usize::from(entry_bytes)) as u8);
+        page.resize(entries_end + counts, 0);
+        page.extend([entry_bytes, level]);
+        page.resize(len, 0);
         self.file.extend(&page);
-        self.file.u32(0).u32(checksum(&page)).u64(0);
+        self.trailer(&page, 0);
         offset
     }
 

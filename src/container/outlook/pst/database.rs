@@ -1,6 +1,9 @@
 //! A PST's lowest layer: nodes and blocks, found through two B-trees (MS-PST 2.2).
 
+use std::io::Read;
+
 use bytes::Bytes;
+use flate2::bufread::ZlibDecoder;
 use foldhash::{HashMap, HashSet};
 
 use super::cipher::Cipher;
@@ -10,15 +13,15 @@ use crate::container::ContainerError;
 use crate::container::compression::check_expansion;
 use crate::limits::MESSAGE_SIZE;
 
-const PAGE_BYTES: u64 = 512;
+/// Finding a block costs as much as reading this many bytes.
+const LOOKUP_BYTES: u64 = 512;
 const CACHED_PAGES: usize = 8192;
 /// Enough for billions of blocks, each of which is looked up through all levels.
 const HIGHEST_LEVEL: u8 = 8;
-const BLOCK_ALIGNMENT: u64 = 64;
 /// Set in the id of a block that lists other blocks. Such a block is not obscured.
 const INTERNAL: u64 = 2;
 
-/// Where the two variants of the format keep things.
+/// Where the variants of the format keep things.
 struct Layout {
     /// The width of ids and offsets.
     word: usize,
@@ -26,6 +29,13 @@ struct Layout {
     node_tree_at: usize,
     block_tree_at: usize,
     cipher_at: usize,
+    page_bytes: u64,
+    block_alignment: u64,
+    /// The width of a page's two counts.
+    count_bytes: usize,
+    /// How many low bits of a heap id name a value within its block.
+    heap_index_bits: u32,
+    has_compression: bool,
     /// Where a page's entries end and its count, entry size and level follow.
     page_entries_end: usize,
     /// The size of the trailer of a page or a block, and the place of the checksum in it.
@@ -39,6 +49,11 @@ const ANSI: Layout = Layout {
     node_tree_at: 188,
     block_tree_at: 196,
     cipher_at: 461,
+    page_bytes: 512,
+    block_alignment: 64,
+    count_bytes: 1,
+    heap_index_bits: 16,
+    has_compression: false,
     page_entries_end: 496,
     trailer_bytes: 12,
     checksum_at: 8,
@@ -53,6 +68,19 @@ const UNICODE: Layout = Layout {
     page_entries_end: 488,
     trailer_bytes: 16,
     checksum_at: 4,
+    ..ANSI
+};
+
+/// The OST of Outlook 2013 and later, which MS-PST does not describe.
+const LARGE_PAGES: Layout = Layout {
+    page_bytes: 4096,
+    block_alignment: 512,
+    count_bytes: 2,
+    heap_index_bits: 19,
+    has_compression: true,
+    page_entries_end: 4056,
+    trailer_bytes: 24,
+    ..UNICODE
 };
 
 /// A folder, a message or a part of one.
@@ -93,9 +121,7 @@ impl Database {
         let layout = match number(&header, 10, 2)? {
             14 | 15 => &ANSI,
             21 | 23 => &UNICODE,
-            36 => {
-                return Err(unsupported("the OST variant of Outlook 2013 and later (version 36)"));
-            }
+            36 => &LARGE_PAGES,
             version => return Err(unsupported(&format!("PST version {version}"))),
         };
         let cipher = Cipher::from_method(number(&header, layout.cipher_at, 1)?)
@@ -146,6 +172,10 @@ impl Database {
         let word = self.layout.word;
         let (data, subnodes) = (number(entry, word, word)?, number(entry, 2 * word, word)?);
         Ok(Node { id: number(entry, 0, 4)? as u32, parent: 0, data, subnodes })
+    }
+
+    pub(super) fn heap_index_bits(&self) -> u32 {
+        self.layout.heap_index_bits
     }
 
     /// Starts a new count towards the limit on one message's size.
@@ -212,19 +242,25 @@ impl Database {
     }
 
     fn block(&mut self, id: u64) -> Result<Bytes> {
-        let (offset, len) = self.locate(id & !1)?;
-        let stored_len = (len + self.layout.trailer_bytes as u64).next_multiple_of(BLOCK_ALIGNMENT);
-        // Finding a block costs more than reading a small one.
-        self.charge(stored_len.max(PAGE_BYTES) as usize)?;
+        let (offset, len, inflated_len) = self.locate(id & !1)?;
+        let stored_len =
+            (len + self.layout.trailer_bytes as u64).next_multiple_of(self.layout.block_alignment);
+        self.charge(stored_len.max(inflated_len).max(LOOKUP_BYTES) as usize)?;
         let mut block = Vec::from(self.checked(offset, stored_len, len as usize)?);
+        if inflated_len != len {
+            let mut inflated = Vec::with_capacity(inflated_len as usize);
+            let outcome = ZlibDecoder::new(&*block).take(inflated_len).read_to_end(&mut inflated);
+            outcome.map_err(|_| damaged("a compressed block is malformed"))?;
+            block = inflated;
+        }
         if id & INTERNAL == 0 {
             self.cipher.decode(&mut block, id);
         }
         Ok(block.into())
     }
 
-    /// A block's offset and length.
-    fn locate(&mut self, id: u64) -> Result<(u64, u64)> {
+    /// A block's offset, its length as stored, and its length once inflated.
+    fn locate(&mut self, id: u64) -> Result<(u64, u64, u64)> {
         let word = self.layout.word;
         let mut page = self.page(self.block_tree)?;
         loop {
@@ -234,7 +270,9 @@ impl Database {
                 return Err(damaged("a block is missing"));
             };
             if page.level == 0 {
-                return Ok((number(entry, word, word)?, number(entry, 2 * word, 2)?));
+                let inflated_at = 2 * word + if self.layout.has_compression { 2 } else { 0 };
+                let (len, inflated) = (number(entry, 2 * word, 2)?, number(entry, inflated_at, 2)?);
+                return Ok((number(entry, word, word)?, len, inflated));
             }
             let child = self.page(number(entry, 2 * word, word)?)?;
             if child.level >= page.level {
@@ -248,14 +286,17 @@ impl Database {
         if let Some(page) = self.pages.get(&offset) {
             return Ok(page.clone());
         }
-        let Layout { page_entries_end: end, trailer_bytes, .. } = *self.layout;
-        let bytes = self.checked(offset, PAGE_BYTES, PAGE_BYTES as usize - trailer_bytes)?;
-        let (count, entry_bytes) = (usize::from(bytes[end]), usize::from(bytes[end + 2]));
-        if entry_bytes == 0 || count * entry_bytes > end || bytes[end + 3] > HIGHEST_LEVEL {
+        let Layout { page_entries_end: end, page_bytes, count_bytes, trailer_bytes, .. } =
+            *self.layout;
+        let bytes = self.checked(offset, page_bytes, page_bytes as usize - trailer_bytes)?;
+        let count = number(&bytes, end, count_bytes)? as usize;
+        let [entry_bytes, level] = [0, 1].map(|at| bytes[end + 2 * count_bytes + at]);
+        let entry_bytes = usize::from(entry_bytes);
+        if entry_bytes == 0 || count * entry_bytes > end || level > HIGHEST_LEVEL {
             return Err(damaged("an index page is malformed"));
         }
         let entries = bytes.slice(..count * entry_bytes);
-        let page = Page { entries, entry_bytes, level: u64::from(bytes[end + 3]) };
+        let page = Page { entries, entry_bytes, level: u64::from(level) };
         if self.pages.len() == CACHED_PAGES {
             self.pages.clear();
         }

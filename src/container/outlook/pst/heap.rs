@@ -15,12 +15,17 @@ const COLUMN_BYTES: usize = 8;
 /// A node's data, which is a heap of small values, and its subnodes, which hold the large ones.
 pub(super) struct Heap {
     blocks: Vec<Bytes>,
+    index_bits: u32,
     pub(super) subnodes: Vec<Node>,
 }
 
 impl Heap {
     pub(super) fn read(database: &mut Database, node: Node) -> Result<Self> {
-        Ok(Self { blocks: database.data(node)?, subnodes: database.subnodes(node)? })
+        Ok(Self {
+            index_bits: database.heap_index_bits(),
+            blocks: database.data(node)?,
+            subnodes: database.subnodes(node)?,
+        })
     }
 
     pub(super) fn subnode(&self, id: u64) -> Result<Node> {
@@ -33,7 +38,8 @@ impl Heap {
     }
 
     fn allocation(&self, id: u64) -> Result<Bytes> {
-        let (block, index) = ((id >> 16) as usize, (id as usize & 0xFFFF) >> 5);
+        let (block, index) =
+            ((id >> self.index_bits) as usize, (id as usize % (1 << self.index_bits)) >> 5);
         if index == 0 {
             return Ok(Bytes::new());
         }
