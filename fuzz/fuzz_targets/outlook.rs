@@ -4,13 +4,13 @@
 use std::ops::ControlFlow;
 
 use cribble::container::{self, Content, Passwords};
-use cribble::identify::{self, Kind};
+use cribble::identify::{self, Format};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match identify::by_content(bytes) {
-    Kind::Pst => {
+    Format::Pst => {
         let store = Content::Blob(bytes.to_vec().into());
         let mut go_on = |_: container::Child| ControlFlow::Continue(());
-        let _ = container::unpack(Kind::Pst, store, &Passwords::default(), &mut go_on);
+        let _ = container::unpack(Format::Pst, store, &Passwords::default(), &mut go_on);
     }
     kind => drop(container::to_mime(kind, bytes.to_vec().into(), None)),
 });

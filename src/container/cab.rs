@@ -50,7 +50,7 @@ pub(super) fn unpack(
     let (folders, is_whole) = directory(blob).map_err(|_| ContainerError::CutOff("cab"))?;
     let mut expanded = 0;
     for folder in folders {
-        if unpack_folder(blob, folder, &mut expanded, visit).is_break() {
+        if unpack_folder(blob, folder, &mut expanded, visit)?.is_break() {
             return Ok(());
         }
     }
@@ -115,7 +115,7 @@ fn unpack_folder(
     mut folder: Folder,
     expanded: &mut u64,
     visit: &mut Visitor,
-) -> ControlFlow<()> {
+) -> Result<ControlFlow<()>, ContainerError> {
     let mut files = std::mem::take(&mut folder.files);
     files.sort_by_key(|file| file.offset);
     let (mut blocks, mut position) = (None, 0);
@@ -127,25 +127,28 @@ fn unpack_folder(
         if offset < position {
             (blocks, position) = (None, 0);
         }
-        let opened = check_expansion(blob.len(), *expanded + (offset - position) + len)
-            .map_err(ContainerError::from)
-            .and_then(|()| blocks.take().map_or_else(|| Blocks::open(blob, &folder), Ok));
-        let blocks = match opened {
-            Ok(opened) => blocks.insert(opened),
-            Err(error) => {
-                visit(Err(error))?;
-                continue;
-            }
-        };
         *expanded += (offset - position) + len;
-        // After a failure every read fails, so it shows in this file's content or the next one's.
-        let _ = io::copy(&mut blocks.take(offset - position), &mut io::sink());
-        let mut content = blocks.take(len);
-        visit(Ok(Content::Stream(&mut bounded(Format::Cab, &mut content, 0, || blob.len()))))?;
-        let _ = io::copy(&mut content, &mut io::sink());
-        position = offset + len;
+        check_expansion(blob.len(), *expanded)?;
+        let flow = match blocks.take().map_or_else(|| Blocks::open(blob, &folder), Ok) {
+            Ok(opened) => {
+                let blocks = blocks.insert(opened);
+                // After a failure every read fails, so it shows in this file's content or the next's.
+                let _ = io::copy(&mut blocks.take(offset - position), &mut io::sink());
+                let mut content = blocks.take(len);
+                let flow =
+                    visit(Ok(Content::Stream(&mut bounded(Format::Cab, &mut content, 0, || {
+                        blob.len()
+                    }))));
+                position = offset + len - content.limit();
+                flow
+            }
+            Err(error) => visit(Err(error)),
+        };
+        if flow.is_break() {
+            return Ok(flow);
+        }
     }
-    Continue(())
+    Ok(Continue(()))
 }
 
 /// A folder's content.

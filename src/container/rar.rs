@@ -22,10 +22,10 @@ use crate::record::Origin;
 /// The crate pushes each file out whole before anyone can stop it, so a RAR may expand by less
 /// than other archives beyond the ratio. A file up to this size also stays in memory.
 const ALLOWANCE: u64 = 32 << 20;
-/// This many of RAR's hash rounds take as long as one that the limit counts.
-const ROUNDS_PER_UNIT: u64 = 4;
-/// RAR 3 and 4 always take this many.
-const LEGACY_ROUNDS: u64 = (1 << 18) / ROUNDS_PER_UNIT;
+/// This many of RAR 5's hash rounds take as long as one that the limit counts.
+const ROUNDS_PER_UNIT: u64 = 2;
+/// What the fixed 2^18 shorter rounds of RAR 3 and 4 count for.
+const LEGACY_ROUNDS: u64 = 1 << 16;
 /// Encrypted headers hide how many rounds their files ask for, and the crate does them all as it
 /// parses. Keys within the limit take under a second.
 const LONGEST_PARSE: Duration = Duration::from_secs(5);

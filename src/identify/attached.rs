@@ -10,6 +10,8 @@ use super::table::{self, ATTACHED, DECOYS, Row, SCANNED};
 /// PDF readers and browsers look this far for the start of what they show.
 const SNIFFED_BYTES: usize = 1024;
 
+const HTA_TAG: &str = "<hta:application";
+
 /// What an attached file is.
 #[derive(Debug, Clone)]
 pub struct Identity {
@@ -45,6 +47,7 @@ impl Identity {
         let actual = actual.unwrap_or(scanned);
         let is_page = |page: &Format| matches!(page, Format::Html | Format::Mhtml | Format::Svg);
         let kind = match actual.kind() {
+            FileKind::Html if is_html_application(head) => FileKind::Script,
             FileKind::Other => claimed,
             // An installer is a compound file, and an HTML application a page.
             kind if named.runs() && !kind.runs() => named,
@@ -112,7 +115,7 @@ fn by_markup(head: &[u8]) -> Option<Format> {
     let starts = |tag: &str| {
         start.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag.as_bytes()))
     };
-    if ["<!doctype html", "<html", "<script"].into_iter().any(starts) {
+    if ["<!doctype html", "<html", "<script", HTA_TAG].into_iter().any(starts) {
         Some(Format::Html)
     } else if starts("<") && is_near_start(start, "<svg") {
         Some(Format::Svg)
@@ -123,6 +126,11 @@ fn by_markup(head: &[u8]) -> Option<Format> {
     } else {
         starts("begin:vcalendar").then_some(Format::Calendar)
     }
+}
+
+/// An embedded file may come without the extension that makes Windows run it.
+fn is_html_application(head: &[u8]) -> bool {
+    is_near_start(&head[..head.len().min(SNIFFED_BYTES)].to_ascii_lowercase(), HTA_TAG)
 }
 
 fn is_near_start(head: &[u8], text: &str) -> bool {

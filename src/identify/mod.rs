@@ -12,6 +12,3 @@ pub use scanned::{
     HEAD_BYTES, by_content, by_zip_entries, claimed_by_name, claims_app, decompressed_name,
     holds_zip_entry,
 };
-
-/// The former name of [`Format`].
-pub type Kind = Format;

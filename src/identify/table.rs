@@ -107,7 +107,7 @@ pub(super) const ATTACHED: &[Row] = &[
           "wsc", "sct", "application", "appinstaller", "command", "scpt", "pyw"]),
     unanalysed("chm", SCRIPT, &[(0, b"ITSF\x03\0")], &["chm"]),
     row(Jar, "jar", SCRIPT, &[], &["jar"]),
-    row(OneNote, "onenote", SCRIPT,
+    row(OneNote, "onenote", Office,
         &[(0, b"\xe4\x52\x5c\x7b\x8c\xd8\xa7\x4d\xae\xb1\x53\x78\xd0\x29\x96\xd3")], &["one"]),
     row(Lnk, "lnk", Shortcut, &[(0, b"L\0\0\0\x01\x14\x02\0")], &["lnk"]),
     row(Url, "url", Shortcut, &[],

@@ -106,7 +106,7 @@ impl<W: Write> Renderer for Indicators<W> {
                     worst: record.verdict,
                     items: 0,
                     example: example.clone(),
-                    place: cell(&inert(&cut(place, LONGEST_EXAMPLE))).into(),
+                    place: cell(&inert(&cut(place, LONGEST_EXAMPLE))),
                 };
                 let occurrences = self.seen.entry(indicator).or_insert_with(this);
                 if record.verdict > occurrences.worst {

@@ -82,6 +82,8 @@ impl Unpacker<'_> {
         if let Some(Carried { inventory, holder }) = candidate.carried {
             let identity = Identity::of(candidate.name, media_type(holder), &[], Format::Other);
             inventory.add(candidate.name, &candidate.file_address(), holder, &identity, None);
+            // Its container notices when that was one too many.
+            let _ = inventory.budget.spend(MESSAGE_FILES, 1);
         }
         sink(candidate.unreadable(Format::Other, cause))
     }

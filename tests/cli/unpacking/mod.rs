@@ -4,6 +4,8 @@ mod writers;
 
 use std::fs;
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use zip::AesMode;
@@ -126,6 +128,40 @@ fn a_damaged_container_is_never_benign() {
     }
     for record in scratch.scan(&["in"]).items() {
         assert!(record["complete"] == false && record["verdict"] != "benign", "{record:#}");
+    }
+}
+
+#[test]
+fn no_change_of_bytes_makes_a_reader_panic_or_costs_a_message_its_record() {
+    let mut chance = Pcg32::seed_from_u64(14);
+    let scratch = Scratch::new();
+    for (name, content) in CONTAINERS[3..14].iter().map(|pack| pack(("a.txt", NOTES))) {
+        let filled: Vec<usize> = (0..content.len()).filter(|&at| content[at] != 0).collect();
+        for round in 0..60 {
+            let mut changed = content.clone();
+            for _ in 0..=round % 3 {
+                let near = filled[chance.random_range(0..filled.len())] + chance.random_range(0..3);
+                changed[near.min(content.len() - 1)] = [0, 0xff, chance.random()][round % 5 % 3];
+            }
+            scratch.write(&format!("in/{round}{name}.eml"), carrying(&name, &changed));
+        }
+    }
+    assert_eq!(scratch.scan(&["in"]).subjects().len(), 11 * 60);
+}
+
+#[test]
+fn a_stranger_s_runnable_file_is_found_whatever_surrounds_it() {
+    let padded = zip(&[("invoice.js", b"// inert"), ("a.txt", NOTES), ("b.txt", NOTES)]);
+    let application = zip(&[("[Content_Types].xml", b"<Types/>"), ("a", b"<hta:application>")]);
+    let on_a_list = "List-Post: <mailto:l@lists.example>\nIn-Reply-To: <a@example.org>\n";
+    let messages = [
+        carrying("a.zip", &padded),
+        carrying("a.docx", &application),
+        format!("{on_a_list}{}", carrying("invoice.js", b"// inert")),
+    ];
+    for message in messages {
+        let record = Scratch::scan_file("m.eml", message).item("m.eml");
+        assert!(finding_ids(&record).contains(&"runnable-attachment"), "{record:#}");
     }
 }
 
