@@ -3,12 +3,15 @@
 
 import argparse
 import base64
+import bz2
 import gzip
 import io
 import json
+import lzma
 import struct
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import ParamSpec
@@ -74,6 +77,48 @@ def many_parts(count: int, body: bytes) -> bytes:
     return message(parts + b"--b--\n", "multipart/mixed; boundary=b")
 
 
+def carrying(*files: tuple[str, bytes], text: bytes = b"Hello") -> bytes:
+    parts = [b"--b\n\n" + text + b"\n"]
+    for name, content in files:
+        headers = f"--b\nContent-Type: a/b; name={name}\nContent-Transfer-Encoding: base64\n\n"
+        parts.append(headers.encode() + base64.encodebytes(content))
+    return message(b"".join(parts) + b"--b--\n", "multipart/mixed; boundary=b")
+
+
+def seven_zip(size: int, dictionary_code: int) -> bytes:
+    """One file of zeros in LZMA2, whose dictionary is 2 ** (code / 2 + 12) bytes."""
+    packed = lzma.compress(
+        bytes(size), lzma.FORMAT_RAW, filters=[{"id": lzma.FILTER_LZMA2, "preset": 0}]
+    )
+    stored, expanded = (b"\xff" + struct.pack("<Q", n) for n in (len(packed), size))
+    block = b"\7\x0b\1\0\1\x21\x21\1" + bytes([dictionary_code]) + b"\x0c" + expanded + b"\0"
+    header = b"\1\4\6\0\1\x09" + stored + b"\0" + block + b"\x08\0\0\5\1\x11\5\0a\0\0\0\0\0"
+    start = struct.pack("<QQI", len(packed), len(header), zlib.crc32(header))
+    return (
+        b"7z\xbc\xaf\x27\x1c\0\4" + struct.pack("<I", zlib.crc32(start)) + start + packed + header
+    )
+
+
+def zstd_of_zeros(blocks: int) -> bytes:
+    """Each block repeats one byte 128 Ki times."""
+    return b"\x28\xb5\x2f\xfd\0\x38" + b"\2\0\x10\0" * blocks + b"\1\0\0"
+
+
+def cab_on_one_block(count: int) -> bytes:
+    """Every file is the same 32 KiB."""
+    files = (struct.pack("<2I4H", 32768, 0, 0, 0, 0, 0) + b"a\0") * count
+    header = struct.pack("<4s5I2B5H", b"MSCF", 0, 0, 0, 44, 0, 3, 1, 1, count, 0, 0, 0)
+    folder = struct.pack("<I2H", 44 + len(files), 1, 0)
+    return header + folder + files + struct.pack("<I2H", 0, 32768, 32768) + bytes(32768)
+
+
+def locked(name: str, copies: int) -> bytes:
+    """Locked archives in a message that offers a hundred wrong passwords."""
+    archive = (ROOT / "fixtures/archives" / name).read_bytes()
+    text = b" ".join(b"password: x%dy" % number for number in range(100))
+    return carrying(*[(name, archive)] * copies, text=text)
+
+
 PAST_A_LIMIT: dict[str, Callable[[], bytes]] = {
     "A message of 2 GB in gzip": lambda: (
         gzip.compress(message(b"")) + gzip.compress(b"a" * 16 * MB) * 125
@@ -87,6 +132,17 @@ PAST_A_LIMIT: dict[str, Callable[[], bytes]] = {
         "a.eml", message(b"a" * 30 * MB, "text/plain"), copies=300, levels=1
     ),
     "A zip 40 levels deep": lambda: nested("a.eml", message(b"Hello"), copies=1, levels=40),
+    "An attached 7z of 200 MB of zeros": lambda: carrying(("a.7z", seven_zip(200 * MB, 16))),
+    "An attached 7z that asks for 2 GB": lambda: carrying(("a.7z", seven_zip(MB, 38))),
+    "An attached bzip2 of 2 GB": lambda: carrying(("a.bz2", bz2.compress(bytes(20 * MB)) * 100)),
+    "An attached zstd of 2 GB": lambda: carrying(("a.zst", zstd_of_zeros(16_000))),
+    "An attached cabinet of 2 GB": lambda: carrying(("a.cab", cab_on_one_block(65_000))),
+    "An attached zip of 60,000 files": lambda: carrying(
+        ("a.zip", zipped((f"{number}.txt", b"Hello") for number in range(60_000)))
+    ),
+    "200 locked 7z archives": lambda: locked("locked-names.7z", 200),
+    "200 locked RAR archives": lambda: locked("locked-files.rar", 200),
+    "A RAR whose key takes 16 million rounds": lambda: locked("slow-key.rar", 1),
     "A million MIME parts": lambda: many_parts(1_000_000, b"Hello"),
     "30 MB of recipients": lambda: message(b"", headers=repeated(b"Cc: a@example.org\n", 30 * MB)),
 }

@@ -20,7 +20,7 @@ fn analyser(format: Format) -> Option<Analyser> {
         Format::Rtf => super::office::analyse_rtf,
         Format::OneNote => super::onenote::analyse,
         Format::Calendar => super::calendar::analyse,
-        Format::Text | Format::Script => super::text::analyse,
+        Format::Text | Format::Script | Format::FlatOffice => super::text::analyse,
         Format::Lnk => super::shortcut::analyse_link,
         Format::Url => super::shortcut::analyse_text,
         _ => return None,

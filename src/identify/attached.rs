@@ -5,7 +5,7 @@ use memchr::memmem;
 use super::format::{FileKind, Format};
 use super::headers::skip_blank_start;
 use super::scanned::signed;
-use super::table::{self, ATTACHED, DECOYS, Row, SCANNED};
+use super::table::{self, ATTACHED, DECOYS, FLAT_OFFICE_MARKS, Row, SCANNED};
 
 /// PDF readers and browsers look this far for the start of what they show.
 const SNIFFED_BYTES: usize = 1024;
@@ -119,8 +119,8 @@ fn by_markup(head: &[u8]) -> Option<Format> {
         Some(Format::Html)
     } else if starts("<") && is_near_start(start, "<svg") {
         Some(Format::Svg)
-    } else if starts("<?xml") && is_near_start(start, "<?mso-application") {
-        Some(Format::Unanalysed("office xml"))
+    } else if starts("<") && FLAT_OFFICE_MARKS.iter().any(|mark| is_near_start(start, mark)) {
+        Some(Format::FlatOffice)
     } else if starts("<?xml") && is_near_start(start, "<html") {
         Some(Format::Html)
     } else {

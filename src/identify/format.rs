@@ -60,6 +60,8 @@ pub enum Format {
     OpenDocument,
     /// A compound file that is no message: older or encrypted Office files, and OLE objects.
     Compound,
+    /// An Office or OpenDocument file that is one XML text.
+    FlatOffice,
     /// Rich Text Format.
     Rtf,
     /// A OneNote section.
@@ -128,7 +130,7 @@ impl Format {
     /// Whether the format is text, which no signature need announce.
     pub(super) fn is_text(self) -> bool {
         use Format::*;
-        matches!(self, Text | Html | Mhtml | Svg | Calendar | Url | Script | Rtf)
+        matches!(self, Text | Html | Mhtml | Svg | Calendar | Url | Script | Rtf | FlatOffice)
     }
 }
 

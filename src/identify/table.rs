@@ -125,6 +125,7 @@ pub(super) const ATTACHED: &[Row] = &[
           "pptx", "pptm", "ppsx", "ppsm", "potx", "potm", "ppam"]),
     row(OpenDocument, "opendocument", Office, &[], &["odt", "ods", "odp"]),
     row(Compound, "ole", Office, &[], &["doc", "xls", "ppt", "pps"]),
+    row(FlatOffice, "office xml", Office, &[], &["fodt", "fods", "fodp"]),
     row(Rtf, "rtf", Office, &[(0, b"{\\rt")], &["rtf", "text/rtf", "application/rtf"]),
     row(Calendar, "calendar", OTHER, &[(0, b"BEGIN:VCALENDAR")],
         &["ics", "vcs", "text/calendar", "application/ics"]),
@@ -140,7 +141,6 @@ pub(super) const ATTACHED: &[Row] = &[
     row(AppleDouble, "appledouble", OTHER, &[(0, b"\0\x05\x16\x07")], &[]),
     unanalysed("access", Office, &[(4, b"Standard Jet DB"), (4, b"Standard ACE DB")], &[]),
     unanalysed("sylk", Office, &[(0, b"ID;P")], &["slk"]),
-    unanalysed("office xml", Office, &[], &[]),
     unanalysed("wordperfect", OTHER, &[(0, b"\xffWPC")], &[]),
     unanalysed("postscript", OTHER, &[(0, b"%!PS"), (0, b"\xc5\xd0\xd3\xc6")], &[]),
     unanalysed("djvu", OTHER, &[(0, b"AT&TFORM")], &[]),
@@ -151,6 +151,10 @@ pub(super) const ATTACHED: &[Row] = &[
 /// The entries by which a zip is a document or a Java archive. The first that is present counts.
 pub(super) const ZIP_MARKS: [(&[u8], Format); 3] =
     [(b"[Content_Types].xml", Ooxml), (b"mimetype", OpenDocument), (b"META-INF/MANIFEST.MF", Jar)];
+
+/// What stands near the start of an XML file that opens in an office program.
+pub(super) const FLAT_OFFICE_MARKS: [&str; 3] =
+    ["<?mso-application", "<office:document", ":wordDocument"];
 
 /// Extensions that stand for `.tar` together with a compression.
 pub(super) const COMPRESSED_TAR: [&str; 5] = ["tgz", "txz", "tbz", "tbz2", "tzst"];

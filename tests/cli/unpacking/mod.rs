@@ -255,7 +255,7 @@ fn a_known_format_that_is_not_read_is_named() {
     let files: [Entry; 3] = [
         ("photo.heic", b"\0\0\0\x18ftypheic"),
         ("a.slk", b"ID;PWXL;N;E\n"),
-        ("a.doc", b"<?xml version=\"1.0\"?><?mso-application progid=\"Word.Document\"?>"),
+        ("a.ps", b"%!PS-Adobe-3.0\n"),
     ];
     for file in files {
         let run = Scratch::scan_file("m.eml", carrying("a.zip", &zip(&[file])));
