@@ -114,6 +114,32 @@ def pdfs_and_pictures() -> Iterator[bytes]:
     yield b"b\xa0" + files("code.bmp")[0][62:]
 
 
+def documents() -> Iterator[bytes]:
+    link = "https://a.example/"
+    texts = {
+        "a.html": f"<body onload=\"location='{link}'\"><script>atob('PGEgaHJlZj0vL2EuYmM+')</script>",
+        "a.mht": "MIME-Version: 1.0\nContent-Type: text/html\n\n<img src='data:image/png;base64,AA'>",
+        "a.ics": f"BEGIN:VCALENDAR\nSUMMARY:A\\n{link}\n b\nATTACH;ENCODING=BASE64:AAAA\n",
+        "a.csv": "=a|' b'!A0",
+        "a.url": "URL=file://a.example/b",
+        "a.rtf": r"{\rtf1{\*\template \u104?}{\*\fldinst DDE a}{\*\objdata 0105000002000000}}",
+        "word/a.xml": "<p><fldChar fldCharType='begin'/><instrText>LINK a</instrText><t>b</t></p>",
+        "word/a.rels": f"<Relationship Id='a' Type='x/hyperlink' Target='{link}'/>",
+    }
+    yield from (f"{name}\n{text}".encode() for name, text in texts.items())
+    # The one stream is also Word's table stream, with a piece table at offset 512.
+    word = b"\xec\xa5\xc1".ljust(0x1A2, b"\0") + b"\0\x02\0\0\x15".ljust(0x5E, b"\0")
+    yield b"/WordDocument,/0Table\n" + word + b"\x02\x10".ljust(9, b"\0") + b"\x09".ljust(12, b"\0")
+    yield b"/Workbook\n\x09\x08\x02\0\0\x06\xfc\0\x0c\0" + bytes(8) + b"\x02\0\0a<\0\x02\0\0b"
+    yield b"/PowerPoint Document\n\0\0\xa8\x0f\x01\0\0\0a\x10\0\x11\x10\x04\0\0\0\x01\0\0\0"
+    yield b"/VBA/dir,/VBA/a\n\x01\x0b\xb0\0\x31\0\x04\0\0\0\0\0\0\0\0"
+    yield b"/\x01Ole10Native\n\0\0\0\0\x02\0a\0b\0" + bytes(8) + b"c\0\x01\0\0\0d"
+    yield b"xl/sharedStrings.bin\n\x13\x07\0\x01\0\0\0a\0"
+    yield b"a.lnk\n" + b"L\0\0\0\x01\x14\x02".ljust(20, b"\0") + b"\xa1".ljust(80, b"\0")
+    marks = "e4525c7b8cd8a74daeb15378d02996d3e716e3bd65261145a4c48d4d0b7a9eac01"
+    yield b"a.one\n" + bytes.fromhex(marks) + bytes(20) + "<ifndf>{".encode("utf-16-le")
+
+
 def seeds() -> dict[str, list[bytes]]:
     apps, messages = files("*.apk"), files("*.eml")
     opened = [app for app in map(entries, apps) if app]
@@ -128,6 +154,7 @@ def seeds() -> dict[str, list[bytes]]:
         "outlook": stored,
         "scan": [*apps, *messages, *stored, *mailboxes, *archives(mailboxes[0])],
         "pdf_and_qr": list(pdfs_and_pictures()),
+        "documents": list(documents()),
         "rules": list(rules_and_lists()),
         "tables": list(tables()),
         "stored": list(models_and_results()),

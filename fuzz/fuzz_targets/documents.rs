@@ -1,0 +1,55 @@
+//! An attached document, page, invitation or shortcut. The first line names the file, or the one
+//! stream or part in it, so that the readers are reached without a valid container around them.
+#![no_main]
+
+use std::io::{Cursor, Write};
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+
+use cribble::record::Verdict;
+use cribble::scan::{Options, Scanner, Settings};
+
+static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
+    let options = Options { threads: 1.try_into().ok(), ..Options::default() };
+    Scanner::new(Settings { options, ..Settings::default() }).unwrap()
+});
+
+/// Each of the streams holds the same content.
+fn compound(paths: &str, content: &[u8]) -> Option<Vec<u8>> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).ok()?;
+    if paths.starts_with("/VBA/") {
+        file.create_storage("/VBA").ok()?;
+    }
+    for path in paths.split(',').filter(|path| path.is_ascii()).take(4) {
+        file.create_stream(path).ok()?.write_all(content).ok()?;
+    }
+    Some(file.into_inner().into_inner())
+}
+
+fn package(path: &str, content: &[u8]) -> Option<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for name in ["[Content_Types].xml", path] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).ok()?;
+    }
+    archive.write_all(content).ok()?;
+    Some(archive.finish().ok()?.into_inner())
+}
+
+fn message(bytes: &[u8]) -> Option<Vec<u8>> {
+    let (name, content) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
+    let (name, file) = match str::from_utf8(name).ok()?.trim_end() {
+        paths if paths.starts_with('/') => ("a.doc", compound(paths, content)?),
+        path if path.contains('/') => ("a.docx", package(path, content)?),
+        name => (name, content.to_vec()),
+    };
+    let head = format!("From: a@example.org\nSubject: A\nContent-Type: x/y; name={name}\n\n");
+    Some([head.into_bytes(), file].concat())
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Some(message) = message(bytes) else { return };
+    SCANNER.scan(&[cribble_fuzz::as_file(&message)].into_iter().collect(), |record| {
+        assert!(record.complete || record.verdict != Verdict::Benign);
+        ControlFlow::Continue(())
+    });
+});
