@@ -123,6 +123,8 @@ pub const ATTACHMENT_INSPECTION: Limit =
     Limit { name: "zipped content inspected", most: 256 * MIB };
 /// The text that is kept from attachments. A novel has 1 MiB.
 pub const ATTACHMENT_TEXT: Limit = Limit { name: "attachment text", most: 32 * MIB };
+/// Elements inside one another in a document. Nested tables reach about a hundred.
+pub const XML_DEPTH: Limit = Limit { name: "XML nesting depth", most: 1024 };
 /// Wrong passwords that are tried.
 pub const PASSWORD_TRIES: Limit = Limit { name: "password tries", most: 500 };
 /// Hash rounds that turn passwords into keys. One try on an Office document takes 100,000.

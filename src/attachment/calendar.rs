@@ -8,14 +8,14 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
     let mut unfolded = Vec::with_capacity(file.bytes.len());
     let has_bom = encoding_rs::Encoding::for_bom(file.bytes).is_some();
     let decoded = has_bom.then(|| charset::decode("", file.bytes));
-    for line in decoded.as_deref().map_or(&file.bytes[..], str::as_bytes).split(|&it| it == b'\n') {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let bytes = decoded.as_deref().map_or(&file.bytes[..], str::as_bytes);
+    for line in bytes.split(|it| matches!(it, b'\r' | b'\n')).filter(|line| !line.is_empty()) {
         match line {
             [b' ' | b'\t', rest @ ..] => unfolded.extend_from_slice(rest),
             _ => unfolded.extend(b"\n".iter().chain(line)),
         }
     }
-    for property in charset::decode("", &unfolded).split(['\n', '\r']).filter_map(Property::parse) {
+    for property in charset::decode("", &unfolded).lines().filter_map(Property::parse) {
         property.add_to(found);
     }
     Ok(())

@@ -1,10 +1,10 @@
-//! The files that a OneNote section embeds (MS-ONESTORE).
+//! The links and embedded files of a OneNote section (MS-ONESTORE).
 
 use foldhash::HashMap;
 use memchr::memmem;
 
 use super::windows::utf16;
-use super::{Analysis, Failure, Input};
+use super::{Analysis, Failure, Input, remote};
 use crate::little_endian::LittleEndian;
 
 /// Opens a `FileDataStoreObject`. Its length follows, and the file starts at [`HEADER_BYTES`].
@@ -15,6 +15,9 @@ const DECLARATION: &[u8] = b"<\0i\0f\0n\0d\0f\0>\0{\0";
 const ID_CHARACTERS: usize = 36;
 /// The node that says where the file with an id lies.
 const REFERENCE_NODE: u32 = 0x094;
+/// Stands in a paragraph before a link's target, which a quote ends.
+const LINK_FIELD: &[u8] = b"H\0Y\0P\0E\0R\0L\0I\0N\0K\0 \0\"\0";
+const LONGEST_LINK: usize = 4096;
 
 /// Files are found by their marks, so those of earlier revisions are found too.
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
@@ -42,7 +45,15 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
             None => found.leave_unread(&name, "the file is cut off"),
         }
     }
-    found.leave_unread("notes", "OneNote's text is not read, only the files that it embeds");
+    for at in memmem::find_iter(section, LINK_FIELD) {
+        let rest = &section[at + LINK_FIELD.len()..];
+        let units =
+            rest.chunks_exact(2).take_while(|unit| *unit != b"\"\0").take(LONGEST_LINK).count();
+        if let Some(url) = remote::url(&utf16(&rest[..2 * units])) {
+            found.add_link(&url, "", "");
+        }
+    }
+    found.leave_unread("notes", "OneNote's text is not read, only its links and files");
     Ok(())
 }
 

@@ -65,8 +65,9 @@ impl Storage<'_> {
     }
 
     pub fn content(&self, stream: &Entry, document: &Document) -> Result<Bytes, Failure> {
-        document.spend(stream.len)?;
-        Ok(self.file.content(stream)?)
+        let content = self.file.content(stream)?;
+        document.spend(content.len())?;
+        Ok(content)
     }
 }
 

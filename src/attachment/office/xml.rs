@@ -10,11 +10,8 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::field::{self, Fields};
 use super::{AUTO_RUN, DDE, Document, Failure, LAUNCH, MACROS, Reference, ole, vba};
-use crate::limits::{Limit, MESSAGE_LINKS};
+use crate::limits::{MESSAGE_LINKS, XML_DEPTH};
 use crate::mail::encoding;
-
-/// Elements inside one another. Nested tables reach about a hundred.
-const XML_DEPTH: Limit = Limit { name: "XML nesting depth", most: 1024 };
 
 /// A link's target and its text lie in two parts, and are joined by the part's name and an id.
 #[derive(Default)]

@@ -101,7 +101,9 @@ fn onenote_gives_its_files_with_their_extensions() {
     section
         .extend([&[0; 19][..], b"// inert", b"\x94\0\x80\x04\x10\0\0\0\0", &[0x11; 16]].concat());
     section.extend(utf16("<ifndf>{11111111-1111-1111-1111-111111111111}\x03\0.js"));
+    section.extend(utf16("HYPERLINK \"https://a.example/\"Open"));
     let found = Found::in_file("a.one", section);
+    assert_eq!(found.urls(), ["https://a.example/"]);
     assert_eq!(found.names(), ["a.one", "file1.js"]);
     assert!(found.unread().contains("OneNote's text"));
 }

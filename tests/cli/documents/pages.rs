@@ -49,6 +49,7 @@ fn an_invitation_gives_its_text_links_and_files() {
     let invitation = "BEGIN:VCALENDAR\r\nSUMMARY;X=\"a:b\":Review\\, now\r\n\
         DESCRIPTION:See\\nhttps://a.exa\r\n mple/in\\nThanks\r\n\
         ATTACH;ENCODING=BASE64;X-FILENAME=a.js:Ly8gaW5lcnQ=\r\nEND:VCALENDAR\r\n";
+    assert_eq!(Found::in_file("a.ics", invitation.replace('\n', "")).urls(), [TARGET]);
     let found = Found::in_file("a.ics", invitation);
     assert_eq!(found.text(), "review, now see https://a.example/in thanks");
     assert_eq!((found.urls(), found.names()), (vec![TARGET], vec!["a.ics", "a.js"]));
