@@ -33,6 +33,9 @@ use crate::limits::{ATTACHMENT_TEXT, PDF_PAGES};
 /// What one try costs at most, in hash rounds: AES-256 locks hash 4 kB some 300 times.
 const ROUNDS_PER_TRY: u64 = 35_000;
 
+/// No page fits in less. Gateways leave such stubs where they remove an attachment.
+const FEWEST_BYTES: usize = 64;
+
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
     let is_encrypted = memmem::find_iter(file.bytes, "/Encrypt")
         .any(|at| !file.bytes.get(at + "/Encrypt".len()).is_some_and(u8::is_ascii_alphabetic));
@@ -78,10 +81,10 @@ fn open_and_read(
     Some(found)
 }
 
-/// Whether a file is whole but has no stream and no string, so that there is nothing to read.
+/// Whether there is nothing to read: the file is a stub, or whole but without streams and strings.
 fn is_hollow(file: &[u8]) -> bool {
     let count = |part: &str| memmem::find_iter(file, part).count();
-    file.trim_ascii_end().ends_with(b"%%EOF")
+    (file.len() < FEWEST_BYTES || file.trim_ascii_end().ends_with(b"%%EOF"))
         && count("stream") + count("(") == 0
         && count("<") == 2 * count("<<")
 }

@@ -175,5 +175,6 @@ fn a_document_that_does_not_open_still_gives_its_links() {
 fn a_file_with_nothing_in_it_counts_as_read() {
     let with = |entry| read(format!("%PDF-1.4\n1 0 obj<</Type/Catalog{entry}>>\n%%EOF").as_bytes());
     assert_eq!(with("").unread(), [""; 0]);
+    assert_eq!(read(b"removed").unread(), [""; 0]);
     with("/A<41>").assert_unread("does not open");
 }
