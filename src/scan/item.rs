@@ -12,7 +12,7 @@ use super::options::Options;
 use super::pool;
 use super::unpacker::{Scope, Unpacker};
 use super::walk::{self, Inputs};
-use crate::apk::{self, ApkFacts};
+use crate::apk::{self, ApkFacts, Variant};
 use crate::attachment::Cache;
 use crate::blob::Blob;
 use crate::container::{self, Content, guarded};
@@ -86,9 +86,16 @@ impl Item {
     }
 
     fn parse(&mut self, payload: Payload) -> Result<(), Box<dyn Error>> {
-        self.sha256 = self.files.first().map(Blob::sha256).transpose()?;
+        if !matches!(payload, Payload::App { .. }) {
+            self.sha256 = self.files.first().map(Blob::sha256).transpose()?;
+        }
         let app = match payload {
-            Payload::App { base, splits } => apk::read(&base, &splits)?,
+            Payload::App { base, splits } => {
+                let app = apk::read(&base, &splits);
+                let hashed = app.as_ref().ok().and_then(|app| app.sha256.clone());
+                self.sha256 = Some(hashed.map_or_else(|| base.sha256(), Ok)?);
+                app?
+            }
             Payload::Bundle(blob) => apk::read_bundle(&blob)?,
             Payload::Dex(blob) => apk::read_dex(&blob)?,
             Payload::Message { format, stored, file } => {
@@ -145,6 +152,10 @@ impl Item {
             ItemFacts::App(app) => {
                 unpacker.charge(app.unpacked_bytes);
                 let mut steps = Steps::default();
+                for Variant { name, base, splits } in std::mem::take(&mut app.variants) {
+                    let candidate = Candidate::new(self.place.carried(&steps.step(&name)), &name);
+                    sink(candidate.found(Payload::App { base, splits }))?;
+                }
                 app.embedded.iter().try_for_each(|(name, blob)| {
                     let candidate = Candidate::new(self.place.carried(&steps.step(name)), name);
                     unpacker.enter(candidate, Content::Blob(blob.clone()), sink)

@@ -43,7 +43,7 @@ impl<'a> Splits<'a> {
     }
 
     fn join(&mut self, files: &[usize]) {
-        let mut apps: HashMap<_, (Vec<usize>, Vec<usize>)> = HashMap::default();
+        let mut apps: HashMap<_, (Vec<_>, Vec<_>)> = HashMap::default();
         for &index in files {
             let identity = guarded(|| {
                 let blob = self.sources[index].open().ok()?;
@@ -53,13 +53,23 @@ impl<'a> Splits<'a> {
             if let Ok(Some(identity)) = identity {
                 let (bases, splits) =
                     apps.entry((identity.package, identity.version_code)).or_default();
-                if identity.split.is_some() { splits } else { bases }.push(index);
+                let file = self.sources[index].path.to_string_lossy();
+                match identity.split {
+                    Some(split) => splits.push((index, file, split)),
+                    None => bases.push((index, file)),
+                }
             }
         }
-        for (bases, splits) in apps.into_values() {
-            if !bases.is_empty() && !splits.is_empty() {
-                self.parts.extend(splits.iter().map(|&split| (split, Part::Split)));
-                self.parts.extend(bases.into_iter().map(|base| (base, Part::Base(splits.clone()))));
+        let is_whole = |(bases, splits): &(Vec<_>, Vec<_>)| !bases.is_empty() && !splits.is_empty();
+        for (bases, splits) in apps.into_values().filter(is_whole) {
+            let dealt = apk::splits_of(
+                &Vec::from_iter(bases.iter().map(|(_, file)| &**file)),
+                &Vec::from_iter(splits.iter().map(|(_, file, split)| (&**file, &**split))),
+            );
+            self.parts.extend(splits.iter().map(|&(split, ..)| (split, Part::Split)));
+            for ((base, _), dealt) in bases.into_iter().zip(dealt) {
+                let own = dealt.into_iter().map(|position| splits[position].0);
+                self.parts.insert(base, Part::Base(own.collect()));
             }
         }
     }

@@ -1,13 +1,14 @@
 //! Apps that Android reads in one way and a plain parser in another.
 
 use std::fs;
+use std::io::Cursor;
 
 use serde_json::{Value, json};
 
-use super::{assert_unread, inspect, scan};
+use super::{assert_unread, inspect, names, scan};
 use crate::support::apk::zip::Zip;
 use crate::support::apk::{App, dex};
-use crate::support::{finding_ids, fixture};
+use crate::support::{Scratch, finding_ids, fixture};
 
 fn case(name: &str) -> Vec<u8> {
     fs::read(fixture(&format!("apps/cases/{name}"))).unwrap()
@@ -61,6 +62,23 @@ fn a_missing_on_demand_split_is_not_hidden_code() {
     for record in [scan(case("splitname.apk")), scan(app.build())] {
         assert_unread(&record, "is missing");
         assert!(!has(&record, "declared-code-absent"), "{record:#}");
+    }
+}
+
+#[test]
+fn each_variant_of_a_bundle_gets_its_own_splits() {
+    let scratch = Scratch::new();
+    let bundle = case("bundle-variants.apks");
+    scratch.write("app.apks", &bundle);
+    zip::ZipArchive::new(Cursor::new(bundle)).unwrap().extract(scratch.path("loose")).unwrap();
+    for input in ["app.apks", "loose/splits"] {
+        let records = scratch.scan(&[input]).items();
+        assert_eq!(records.len(), 2, "{records:#?}");
+        for (record, split) in records.iter().zip(["cam-master.apk", "cam-master_2.apk"]) {
+            let splits = names(&record["apk"]["splits"]);
+            assert!(matches!(splits[..], [only] if only.ends_with(split)), "{record:#}");
+            assert_eq!(record["verdict"], "benign");
+        }
     }
 }
 
