@@ -16,15 +16,18 @@ from measure import cost, row, table
 SUFFIXES = (".doc", ".xls", ".ppt", ".rtf")
 # Its exit status names the last kind of file that it could not read.
 OLEVBA_STATUSES = range(10)
+LOCK = "EncryptedPackage".encode("utf-16-le")
 
 
 def main(cribble: str, olevba: str, folder: str) -> None:
     files = sorted(path for path in Path(folder).rglob("*") if path.suffix.startswith(SUFFIXES))
-    ours = cost([cribble, "scan", "--threads", "1", "--format", "jsonl", *files], runs=5).cpu
-    theirs = cost([olevba, *files], runs=3, statuses=OLEVBA_STATUSES).cpu
-    table(f"{len(files)} Office files", "Tool", "CPU seconds", "Times Cribble's")
-    row("Cribble", f"{ours:.3f}", 1)
-    row("olevba", f"{theirs:.3f}", f"{theirs / ours:.1f}")
+    # Trying Excel's default password takes up to 100,000 hash rounds, whatever the language.
+    unlocked = [path for path in files if LOCK not in path.read_bytes()]
+    table("Office files, CPU seconds", "Files", "Cribble", "olevba", "Ratio")
+    for name, chosen in (("all", files), ("without key derivation", unlocked)):
+        ours = cost([cribble, "scan", "--threads", "1", "--format", "jsonl", *chosen], runs=5).cpu
+        theirs = cost([olevba, *chosen], runs=3, statuses=OLEVBA_STATUSES).cpu
+        row(f"{len(chosen)}, {name}", f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}")
 
 
 if __name__ == "__main__":
