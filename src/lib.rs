@@ -12,32 +12,48 @@
 //! assert!(summary.judged > 0);
 //! ```
 //!
-//! [`scan::Settings`] adds your own models, rules and lists, [`record::Record`] is what comes back,
-//! and [`report`] renders it. Data flows one way:
-//!
-//! [`identify`] → [`container`] → [`apk`], [`mail`], [`evidence`] → [`features`] → [`model`],
-//! [`rules`] → [`verdict`] → [`report`]
+//! | Module | For |
+//! |---|---|
+//! | [`scan`] | Scanning, and its settings |
+//! | [`model`], [`rules`] | Your own models, rules, indicator lists and allow lists |
+//! | [`record`], [`report`] | What a scan says about each item, and its output formats |
+//! | [`apk`], [`mail`], [`blob`] | Reading one app or message without judging it |
+//! | [`learn`] | The learners, on a matrix of your own |
 
 pub mod apk;
-mod asn1;
-mod attachment;
 pub mod blob;
-#[doc(hidden)]
-pub mod cli;
-pub mod container;
-pub mod evidence;
-pub mod features;
-pub mod identify;
-mod lanes;
 pub mod learn;
-pub mod limits;
-mod little_endian;
 pub mod mail;
 pub mod model;
-pub mod output;
 pub mod record;
 pub mod report;
 pub mod rules;
 pub mod scan;
-pub mod training;
-pub mod verdict;
+
+mod asn1;
+mod attachment;
+mod cli;
+mod container;
+mod evidence;
+mod features;
+mod identify;
+mod lanes;
+mod limits;
+mod little_endian;
+mod output;
+mod training;
+mod verdict;
+
+/// For the `cribble` program, the tests and the fuzz targets. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::cli::main;
+    pub use crate::container::{Child, Content, Passwords, to_mime, unpack};
+    pub use crate::evidence::Facts;
+    pub use crate::evidence::mail::{Context, HeaderSummary, MailEvidence};
+    pub use crate::identify::{Format, by_content};
+    pub use crate::rules::set::RuleSet;
+    pub use crate::rules::syntax::Target;
+    pub use crate::training::table::{Layout, read as read_table};
+    pub use crate::training::{Corpus, Plan, SplitBy, evaluate};
+}

@@ -3,14 +3,14 @@
 
 use std::ops::ControlFlow;
 
-use cribble::container::{self, Content, Passwords};
-use cribble::evidence::mail::{Context, HeaderSummary, MailEvidence};
-use cribble::identify::Format;
+use cribble::internals::{
+    Content, Context, Format, HeaderSummary, MailEvidence, Passwords, unpack,
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut context = Context::default();
     let mailbox = Content::Blob(bytes.to_vec().into());
-    let _ = container::unpack(Format::Mbox, mailbox, &Passwords::default(), &mut |child| {
+    let _ = unpack(Format::Mbox, mailbox, &Passwords::default(), &mut |child| {
         if let Ok(Content::Blob(message)) = child.content {
             let raw = message.bytes().unwrap();
             context.add(HeaderSummary::of(&raw, &child.origin), "");

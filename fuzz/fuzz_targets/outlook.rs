@@ -3,14 +3,13 @@
 
 use std::ops::ControlFlow;
 
-use cribble::container::{self, Content, Passwords};
-use cribble::identify::{self, Format};
+use cribble::internals::{Child, Content, Format, Passwords, by_content, to_mime, unpack};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match identify::by_content(bytes) {
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match by_content(bytes) {
     Format::Pst => {
         let store = Content::Blob(bytes.to_vec().into());
-        let mut go_on = |_: container::Child| ControlFlow::Continue(());
-        let _ = container::unpack(Format::Pst, store, &Passwords::default(), &mut go_on);
+        let mut go_on = |_: Child| ControlFlow::Continue(());
+        let _ = unpack(Format::Pst, store, &Passwords::default(), &mut go_on);
     }
-    kind => drop(container::to_mime(kind, bytes.to_vec().into(), None)),
+    kind => drop(to_mime(kind, bytes.to_vec().into(), None)),
 });

@@ -3,10 +3,9 @@
 
 use std::path::Path;
 
-use cribble::evidence::Facts;
-use cribble::evidence::mail::{Context, MailEvidence};
+use cribble::internals::{Context, Facts, MailEvidence, RuleSet, Target};
 use cribble::record::Verdict;
-use cribble::rules::{AllowList, Indicators, RuleFile, RuleSet, Target};
+use cribble::rules::{AllowList, Indicators, RuleFile};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = cribble_fuzz::as_file(bytes);

@@ -3,14 +3,20 @@
 #![no_main]
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 
-use cribble::model::{Body, FORMAT, Model, Models};
+use cribble::model::{FORMAT, Model, Models};
 use cribble::record::Summary;
 use cribble::report::{self, Format, Options, Saved, SavedScan};
+use cribble::scan::{Inputs, Scanner, Settings};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
 
 const MAGIC: &[u8] = b"CRIBBLE\x1a";
+const ITEMS: [&str; 2] = [
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/apps/banker.apk"),
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/mailboxes/eml/2-lure.eml"),
+];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match bytes {
     [b'b', body @ ..] => use_model(&sealed(&card_and_body(b"{}", body))),
@@ -45,19 +51,18 @@ fn use_model(file: &[u8]) {
     model.card.to_string();
     let mut models = Models::embedded();
     if models.load(cribble_fuzz::as_file(file)).is_ok() {
-        let scores = match model.body {
-            Body::Apk(_) => {
-                models.score_apk(&cribble_fuzz::app()).into_iter().map(|it| it.model).collect()
-            }
-            _ => models.score_mail(&cribble_fuzz::message()),
-        };
-        assert!(scores.iter().all(|model| (0.0..=1.0).contains(&model.score)));
+        let scanner = Scanner::new(Settings { models, ..Settings::default() }).unwrap();
+        scanner.scan(&Inputs::from_iter(ITEMS), |record| {
+            assert!(record.models.iter().all(|model| (0.0..=1.0).contains(&model.score)));
+            ControlFlow::Continue(())
+        });
     }
 }
 
 fn render(lines: &[u8]) {
     use Format::{Csv, Html, Indicators, Jsonl, Sarif, Table};
-    let options = Options { all: true, colour: true, width: Some(lines.len() % 120) };
+    let width = Some(lines.len() % 120);
+    let options = Options { all: true, colour: true, width, ..Options::default() };
     let mut renderers = [Table, Jsonl, Csv, Sarif, Html, Indicators]
         .map(|format| report::renderer(format, Box::new(io::sink()), options).unwrap());
     let (mut saved, mut summary) = (SavedScan::new(lines), Summary::default());

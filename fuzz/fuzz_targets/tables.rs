@@ -1,10 +1,9 @@
 //! A training table in any form, and what is learnt from it. Three bytes choose the options.
 #![no_main]
 
+use cribble::internals::{Corpus, Layout, Plan, SplitBy, evaluate, read_table};
 use cribble::learn::{Balance, Fitting, Learner, Pipeline, Select, Settings, Validation};
 use cribble::model::Model;
-use cribble::training::table::{self, Layout};
-use cribble::training::{self, Corpus, Plan, SplitBy};
 
 /// Learning from a larger table is slow by right, and reaches no other code.
 const MOST_BYTES_TO_LEARN_FROM: usize = 2048;
@@ -12,7 +11,7 @@ const MOST_BYTES_TO_LEARN_FROM: usize = 2048;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&[columns, learning, testing], content)) = bytes.split_first_chunk() else { return };
     let path = cribble_fuzz::as_file(content).to_owned();
-    let Ok(table) = table::read(&[(path, layout(columns))]) else { return };
+    let Ok(table) = read_table(&[(path, layout(columns))]) else { return };
     if content.len() > MOST_BYTES_TO_LEARN_FROM {
         return;
     }
@@ -40,9 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if let Ok(model) = table.train(pipeline, &fitting) {
             Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         }
-    } else if let Ok(report) =
-        training::evaluate(&table, &plan, &Validation::new(pipeline, fitting))
-    {
+    } else if let Ok(report) = evaluate(&table, &plan, &Validation::new(pipeline, fitting)) {
         report.to_string();
         report.to_html().unwrap();
     }

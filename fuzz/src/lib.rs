@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use cribble::apk::{self, ApkError, ApkFacts};
-use cribble::evidence::Facts;
+use cribble::internals::Facts;
 use cribble::mail::{self, MailFacts};
 use tempfile::NamedTempFile;
 

@@ -33,10 +33,11 @@ mod role;
 mod signing;
 
 pub use app::{ApkFacts, read, read_dex};
-pub use bundle::{SplitIdentity, Variant, read_bundle, split_identity, splits_of};
+pub(crate) use bundle::{Variant, read_bundle, split_identity, splits_of};
 pub use error::ApkError;
-pub use manifest::{Component, ComponentKind, ComponentRole, Manifest, SdkLevel};
-pub use role::{ZipRole, zip_role};
+pub(crate) use manifest::ComponentRole;
+pub use manifest::{Component, ComponentKind, Manifest, SdkLevel};
+pub(crate) use role::{ZipRole, zip_role};
 
 pub(crate) use analysis::Scope;
 pub(crate) use anomaly::{Refusal, Tampering};

@@ -73,7 +73,7 @@ pub(crate) fn parts(raw: &Bytes) -> (Vec<(part::Part, Bytes)>, Vec<Unread>) {
 }
 
 /// Adds to `origin` what the mail program wrote into the message's headers.
-pub fn origin_headers(facts: &MailFacts, origin: &mut Origin) {
+pub(crate) fn origin_headers(facts: &MailFacts, origin: &mut Origin) {
     origin.labels.extend_from_slice(&facts.labels);
     origin.deleted |= facts.is_deleted;
 }

@@ -14,11 +14,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub(crate) use apk::VisibleCode;
-pub use apk::{AppModel, AppScore, View};
-pub use card::{Card, Kind, Rate, Source};
+pub(crate) use apk::{AppModel, AppScore, View};
+pub use card::Card;
+pub(crate) use card::{Kind, Rate, Source};
 pub use file::{FORMAT, FormatError};
-pub use mail::MailModel;
-pub use manifest::ManifestModel;
+pub(crate) use mail::MailModel;
+pub(crate) use manifest::ManifestModel;
 pub use set::Models;
 
 use crate::record::Thresholds;
@@ -31,13 +32,13 @@ pub struct Model {
     /// What it says about itself.
     pub card: Card,
     /// What it has learnt.
-    pub body: Body,
+    pub(crate) body: Body,
 }
 
 /// What a model has learnt.
 #[derive(Debug, Clone)]
 #[expect(clippy::large_enum_variant, reason = "a scan holds a few models and moves none")]
-pub enum Body {
+pub(crate) enum Body {
     /// It scores rows that have these columns, and nothing that the scanner reads.
     Table {
         /// The name of each column of `fitted`.

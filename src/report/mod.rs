@@ -13,7 +13,7 @@ mod sarif;
 mod saved;
 mod style;
 mod table;
-pub mod text;
+pub(crate) mod text;
 mod wording;
 
 use std::io::{self, Write};
@@ -21,7 +21,7 @@ use std::path::Path;
 
 use crate::record::{Record, Summary};
 pub use explain::explain;
-pub use jsonl::json_line;
+pub(crate) use jsonl::json_line;
 pub use saved::{Gap, Saved, SavedError, SavedScan};
 
 /// A form of output.

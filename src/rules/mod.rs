@@ -1,7 +1,6 @@
 //! Readable rules over the facts of an app or a message, and the user's indicator and allow lists.
 //!
-//! The engine knows nothing of APKs or mail: an item shows itself through
-//! [`Facts`](crate::evidence::Facts).
+//! The engine knows nothing of APKs or mail: an item shows itself as named facts.
 
 mod allow;
 mod compile;
@@ -14,15 +13,16 @@ mod matcher;
 mod phrases;
 mod prefilter;
 mod rule;
-mod set;
-mod syntax;
+pub(crate) mod set;
+pub(crate) mod syntax;
 mod words;
 
 pub use allow::AllowList;
 pub use error::{Mistake, RuleError};
-pub use indicators::{IndicatorSearch, Indicators};
+pub(crate) use indicators::IndicatorSearch;
+pub use indicators::Indicators;
 pub(crate) use lists::is_host_name;
 pub use lists::{LeftOut, Omission};
-pub use rule::Rule;
-pub use set::RuleSet;
-pub use syntax::{RuleFile, Target};
+pub(crate) use set::RuleSet;
+pub use syntax::RuleFile;
+pub(crate) use syntax::Target;

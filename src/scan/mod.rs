@@ -23,10 +23,11 @@ mod units;
 mod unpacker;
 mod walk;
 
-pub use address::{AddressError, Place, file_of};
+pub use address::AddressError;
+pub(crate) use address::file_of;
 pub use extract::extract;
-pub use item::{Item, ItemFacts, read_items};
+pub(crate) use item::{Item, ItemFacts, read_items};
 pub use options::{Monitor, Options};
 pub use scanner::{Scanner, Settings};
-pub use units::{Unit, units};
+pub(crate) use units::{Unit, units};
 pub use walk::Inputs;

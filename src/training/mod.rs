@@ -23,4 +23,4 @@ pub use error::TrainingError;
 pub use evaluation::evaluate;
 pub use feature_table::FeatureTable;
 pub use plan::{Plan, SplitBy};
-pub use report::{ChartError, Report};
+pub use report::Report;

@@ -220,7 +220,7 @@ fn attached_messages_that_quote_a_boundary_do_not_grow_at_each_level() {
     let file = msg(&streams);
     let run = Scratch::scan_file("a.msg", &file);
     assert_eq!((run.items().len(), &run.summary()["incomplete"]), (10, &json!(0)));
-    let converted = cribble::container::to_mime(cribble::identify::Format::Msg, file.into(), None);
+    let converted = cribble::internals::to_mime(cribble::internals::Format::Msg, file.into(), None);
     assert!(converted.unwrap().mime.len() < 110_000);
 }
 

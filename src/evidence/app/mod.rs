@@ -3,5 +3,3 @@
 mod capabilities;
 mod facts;
 mod flows;
-
-pub use facts::AppFact;

@@ -2,7 +2,7 @@
 
 use cribble::apk::{self, ApkFacts};
 use cribble::blob::Blob;
-use cribble::evidence::Facts;
+use cribble::internals::Facts;
 use rand::{RngExt, SeedableRng};
 
 use super::{assert_unread, scan};
