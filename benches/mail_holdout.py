@@ -1,57 +1,46 @@
 #!/usr/bin/env python3
 """Measure Cribble's mail verdicts on sources that its model was not trained on.
 
-Features, themes, rules and parameters were chosen on the development part: every third message
-of each file, counted from the first, and nothing of the newest fifth of Phishing Pot. The figures
-are for the other messages, unless --development is given. Tables go to stdout as Markdown.
+Features, themes, rules and parameters were chosen on the development part (see mail_corpus.py).
+The figures are for the other messages, unless --development is given. Tables go to stdout as
+Markdown.
 """
 
 import argparse
-import gzip
 import json
-import lzma
 import random
-import re
 import subprocess
 import tempfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+import mail_corpus
+from mail_changes import ADDITIONS, EVASIONS, Change, unchanged
+from mail_corpus import POT, Message, write_data, write_mbox
+
 ROOT = Path(__file__).resolve().parent.parent
-SEPARATOR = b"From - Thu Jan  1 00:00:00 1970\n"
-POT = "phishing-pot"
-HEADER = re.compile(rb"(?m)^\S[^\n]*(?:\n[ \t][^\n]*)*")
-SENDER_HEADERS = (b"from:", b"sender:", b"reply-to:", b"return-path:")
-BODY_HEADERS = (b"subject:", b"content-type:", b"content-transfer-encoding:", b"mime-version:")
-ADAPTATION_PAIRS = (
-    ("markup-political", POT),
-    ("transactional-templates", "nazario"),
-    ("newsletters", "glitchy-spam"),
-    ("lists", "csdmc2010"),
-    ("spamassassin/hard_ham", "spamassassin"),
-    ("enron-spam-raw", "enron-spam-raw"),
+# How many messages of each collection are changed, and how many stand around those being judged.
+CHANGED, CROWD = 150, 50
+# Wanted and unwanted collections that play one user's Inbox and Spam folder.
+MAILBOXES = (("lists", "list-spam"), ("markup-political", POT), ("delivered", "nazario"))
+# The sources that one model leaves out together.
+FOLDS = (
+    *MAILBOXES,
+    ("newsletters", "glitchy-spam", "bounces"),
+    ("transactional-templates", "csdmc2010"),
+    ("enron-spam-raw",),
+    ("spamassassin",),
 )
 # The peers take minutes to train, so they leave out half of the sources at a time.
 PEER_HALVES = (
-    ("csdmc2010", "glitchy-spam", "markup-political", "newsletters", POT, "bounces"),
-    ("enron-spam-raw", "lists", "nazario", "spamassassin", "transactional-templates"),
+    ("csdmc2010", "glitchy-spam", "markup-political", "newsletters", POT, "bounces", "delivered"),
+    ("enron-spam-raw", "lists", "list-spam", "nazario", "spamassassin", "transactional-templates"),
 )
 PEERS = ("bogofilter", "rspamd", "spamassassin")
-
-
-@dataclass(frozen=True, eq=False)
-class Message:
-    source: str
-    collection: str
-    unwanted: bool
-    scored: bool
-    newest: bool
-    raw: bytes
 
 
 class Outcome(NamedTuple):
@@ -60,63 +49,29 @@ class Outcome(NamedTuple):
     score: float
 
     @property
-    def condemned(self) -> bool:
+    def malicious(self) -> bool:
         return self.verdict in ("spam", "phishing", "malware")
 
-
-def read_corpus(data: Path, plain: Path, development: bool) -> list[Message]:
-    """Reads the messages, and leaves a decompressed copy in `plain` to train on."""
-    messages = []
-    for path in sorted((data / "mail").rglob("*.mbox.*")):
-        source = path.relative_to(data / "mail").parts[0]
-        if source == "lingspam":
-            continue
-        content = (lzma if path.suffix == ".xz" else gzip).decompress(path.read_bytes())
-        raws = [raw.partition(b"\n")[2] + b"\n" for raw in content.split(b"\nFrom ")]
-        if source == POT and development:
-            raws = raws[: len(raws) * 4 // 5]
-        write_mbox(plain / path.relative_to(data), raws)
-        collection = f"{source}/hard_ham" if path.parent.name == "hard_ham" else source
-        for index, raw in enumerate(raws):
-            newest = source == POT and index >= len(raws) * 4 // 5
-            scored = index % 3 == 0 if development else index % 3 != 0 or newest
-            unwanted = not path.name.startswith("ham")
-            messages.append(Message(source, collection, unwanted, scored, newest, raw))
-    random.Random(1).shuffle(messages)
-    return messages
-
-
-def write_mbox(path: Path, raws: Iterable[bytes]) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as mbox:
-        mbox.writelines(SEPARATOR + raw for raw in raws)
-    return path
-
-
-def with_headers(raw: bytes, change: Callable[[bytes], bytes | None]) -> bytes:
-    head, _, body = raw.partition(b"\n\n")
-    return b"\n".join(filter(None, map(change, HEADER.findall(head)))) + b"\n\n" + body
-
-
-def hide_sender(header: bytes) -> bytes:
-    is_sender = header.lower().startswith(SENDER_HEADERS)
-    return re.sub(rb"[^\s<>:\"]+@[^\s<>\"]+", b"[removed]", header) if is_sender else header
-
-
-def keep_subject(header: bytes) -> bytes | None:
-    return header if header.lower().startswith(BODY_HEADERS) else None
+    @property
+    def flagged(self) -> bool:
+        return self.malicious or self.verdict == "suspicious"
 
 
 def share(outcomes: Sequence[Outcome], test: Callable[[Outcome], bool]) -> float:
     return 100 * sum(map(test, outcomes)) / len(outcomes)
 
 
-def condemned(outcomes: Sequence[Outcome]) -> float:
-    return share(outcomes, lambda outcome: outcome.condemned)
+def malicious(outcomes: Sequence[Outcome]) -> float:
+    return share(outcomes, lambda outcome: outcome.malicious)
 
 
-def suspicious(outcomes: Sequence[Outcome]) -> float:
-    return share(outcomes, lambda outcome: outcome.verdict == "suspicious")
+def flagged(outcomes: Sequence[Outcome]) -> float:
+    return share(outcomes, lambda outcome: outcome.flagged)
+
+
+def rates(outcomes: Sequence[Outcome]) -> list[float]:
+    phishing = share(outcomes, lambda outcome: outcome.verdict == "phishing")
+    return [flagged(outcomes), malicious(outcomes), phishing]
 
 
 def of_class(outcomes: Iterable[Outcome], unwanted: bool) -> list[Outcome]:
@@ -139,7 +94,7 @@ def auc(outcomes: Sequence[Outcome]) -> float:
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
-        cells = (f"{cell:.1f}%" if isinstance(cell, float) else str(cell) for cell in row)
+        cells = (f"{cell:.2f}%" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -147,9 +102,10 @@ class Bench:
     def __init__(self, options: argparse.Namespace, work: Path) -> None:
         self.options, self.work = options, work
         self.pool = ThreadPoolExecutor(options.jobs)
-        self.data = work / "data"
-        self.corpus = read_corpus(options.data, self.data, options.development)
-        self.scored = [message for message in self.corpus if message.scored]
+        self.corpus = mail_corpus.read(options.data)
+        self.data = write_data(work / "data", self.corpus)
+        random.Random(1).shuffle(self.corpus)
+        self.scored = [m for m in self.corpus if m.development == options.development]
         self.sources = sorted({message.source for message in self.corpus})
 
     def cribble(self, *arguments: str | Path) -> bytes:
@@ -161,123 +117,101 @@ class Bench:
             done.check_returncode()
         return done.stdout
 
-    def older_data(self) -> Path:
-        """A data folder without the newest fifth of Phishing Pot."""
-        mail = self.work / "older" / "mail"
-        write_mbox(
-            mail / POT / "mbox", (m.raw for m in self.corpus if m.source == POT and not m.newest)
-        )
-        for source in set(self.sources) - {POT}:
-            (mail / source).symlink_to(self.data / "mail" / source)
-        return mail.parent
-
-    def train(self, name: str, data: Path, *more: str) -> Path:
-        model = self.work / f"{name}.model"
+    def without(self, *sources: str) -> Path:
+        """The recipe's model, trained without these sources."""
+        # The shipped recipe does not train on every source that it is measured on.
+        recipe = self.options.recipe.read_text()
+        names = ",".join(sorted({it for it in sources if f'name = "{it}"' in recipe}))
+        model = self.work / f"without-{names}.model"
         if not model.exists():
-            self.cribble(
-                "train", "--recipe", self.options.recipe, "--data", data, "-o", model, *more
-            )
+            arguments = ["--recipe", self.options.recipe, "--data", self.data, "-o", model]
+            self.cribble("train", *arguments, *(["--without", names] if names else []))
         return model
 
-    def without(self, *sources: str) -> Path:
-        return self.train("without-" + "-".join(sources), self.data, "--without", ",".join(sources))
-
     def scan(
-        self,
-        model: Path,
-        messages: Sequence[Message],
-        change: Callable[[bytes], bytes | None] | None = None,
+        self, model: Path, messages: Sequence[Message], change: Change = unchanged
     ) -> list[Outcome]:
-        raws = (with_headers(m.raw, change) if change else m.raw for m in messages)
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
-            mbox = write_mbox(Path(folder, "mail.mbox"), raws)
+            mbox = write_mbox(Path(folder, "mail.mbox"), (change(m.raw) for m in messages))
             output = self.cribble("scan", mbox, "--model", model, "--format", "jsonl")
         records = [r for r in map(json.loads, output.splitlines()) if r.get("parent") == str(mbox)]
         return [
             Outcome(m, r["verdict"], r["score"]) for m, r in zip(messages, records, strict=True)
         ]
 
-    def scan_left_out(self, change: Callable[[bytes], bytes | None] | None) -> list[Outcome]:
-        """Each source is shuffled among mail of all others, so that context gives no label away."""
-        crowd = set(self.scored[:1000])
+    def left_out(self, messages: Sequence[Message], change: Change = unchanged) -> list[Outcome]:
+        """Each source lies among mail of all others, so that context gives no label away."""
 
-        def scan_one(source: str) -> list[Outcome]:
-            mailbox = [m for m in self.scored if m.source == source or m in crowd]
-            random.Random(2).shuffle(mailbox)
-            scanned = self.scan(self.without(source), mailbox, change)
-            return [outcome for outcome in scanned if outcome.message.source == source]
+        def scan_fold(fold: tuple[str, ...]) -> list[Outcome]:
+            own = [m for m in messages if m.source in fold]
+            crowd = [m for m in self.scored[:CROWD] if m.source not in fold]
+            return self.scan(self.without(*fold), own + crowd, change)[: len(own)]
 
-        with_ham = {message.source for message in self.scored if not message.unwanted}
-        sources = sorted(with_ham) if change else self.sources
-        return [outcome for part in self.pool.map(scan_one, sources) for outcome in part]
+        return [outcome for part in self.pool.map(scan_fold, FOLDS) for outcome in part]
 
     def sources_left_out(self) -> None:
-        views = [self.scan_left_out(change) for change in (None, hide_sender, keep_subject)]
-        hams = [of_class(view, False) for view in views]
-        whole, *hidden = [by_collection(ham) | {"all": ham} for ham in hams]
+        outcomes = self.left_out(self.scored)
+        ham, spam = of_class(outcomes, False), of_class(outcomes, True)
         table(
             "Wanted mail",
-            ["Source", "Messages", "Condemned", "Suspicious", "Sender hidden", "Subject only"],
+            ["Source", "Messages", "Flagged", "Malicious"],
             (
-                [
-                    name,
-                    len(of),
-                    condemned(of),
-                    suspicious(of),
-                    *(condemned(h[name]) for h in hidden),
-                ]
-                for name, of in whole.items()
+                [name, len(of), *rates(of)[:2]]
+                for name, of in [*by_collection(ham).items(), ("all", ham)]
             ),
         )
-        spams = by_collection(of_class(views[0], True))
-        rates = {
-            name: [condemned(of), suspicious(of), share(of, lambda it: it.verdict == "phishing")]
-            for name, of in spams.items()
-        }
-        table(
-            "Unwanted mail",
-            ["Source", "Messages", "Condemned", "Suspicious", "Called `phishing`"],
-            [
-                *([name, len(spams[name]), *row] for name, row in rates.items()),
-                ["mean", "", *map(mean, zip(*rates.values(), strict=True))],
-            ],
-        )
-        print(f"\nAUC over all of them: {auc(views[0]):.3f}")
+        spams = by_collection(spam)
+        rows: list[list[object]] = [[name, len(of), *rates(of)] for name, of in spams.items()]
+        rows.append(["mean", "", *map(mean, zip(*map(rates, spams.values()), strict=True))])
+        if newest := [outcome for outcome in spam if outcome.message.newest]:
+            rows.append([f"{POT}, newest fifth", len(newest), *rates(newest)])
+        table("Unwanted mail", ["Source", "Messages", "Flagged", "Malicious", "`phishing`"], rows)
+        print(f"\nAUC over all of them: {auc(outcomes):.3f}")
 
-    def newest_fifth(self) -> None:
-        model = self.train("older", self.older_data())
-        crowd = set(self.scored[:4000])
-        outcomes = self.scan(model, [m for m in self.scored if m.newest or m in crowd])
-        newest = [outcome for outcome in outcomes if outcome.message.newest]
-        row = [len(newest), condemned(newest), condemned(newest) + suspicious(newest)]
-        table("The newest fifth of Phishing Pot", ["Messages", "Condemned", "Flagged"], [row])
+    def changes(self) -> None:
+        sample = self.sample(self.scored, self.sources, CHANGED)
+        for unwanted, changes, title in (
+            (True, EVASIONS, "Flagged unwanted mail that is cleared"),
+            (False, ADDITIONS, "Benign wanted mail that is newly flagged"),
+        ):
+            before = self.left_out([m for m in sample if m.unwanted == unwanted])
+            right = [it.message for it in before if it.flagged == unwanted]
+            after = {
+                name: flagged(self.left_out(right, change)) for name, change in changes.items()
+            }
+            rows = ([name, len(right), 100 - it if unwanted else it] for name, it in after.items())
+            table(title, ["Added", "Messages", "Share"], rows)
 
     def adaptation(self) -> None:
-        header = ["Wanted", "Unwanted", "Messages", "False alarms", "Misses", "Errors"]
-        table("Adapting on 200 messages", header, self.pool.map(self.adapt, ADAPTATION_PAIRS))
+        header = ["Inbox", "Spam", "Spam in the Inbox, flagged", "Other spam, flagged"]
+        table(
+            "Adapting, with 5% of the spam left in the Inbox",
+            [*header, "Other wanted mail, flagged"],
+            map(self.adapt, MAILBOXES),
+        )
 
     def adapt(self, names: tuple[str, str]) -> list[object]:
-        wanted, unwanted = names
-        base = self.without(*sorted({wanted.partition("/")[0], unwanted}))
-        pair = [m for m in self.corpus if m.collection == (unwanted if m.unwanted else wanted)]
-        # The lessons come from the messages that are not scored, as far as those go.
-        pair.sort(key=lambda message: message.scored)
-        ham, spam = ([m for m in pair if m.unwanted == label][:100] for label in (False, True))
-        folder = self.work / f"adapted-{unwanted}"
-        model = folder / "own.model"
-        self.cribble(
-            *("train", "mail", "--base", base, "-o", model),
-            *("--benign", write_mbox(folder / "ham.mbox", (m.raw for m in ham))),
-            *("--malicious", write_mbox(folder / "spam.mbox", (m.raw for m in spam))),
+        base = self.without(*names)
+        pair = [m for m in self.corpus if m.collection == names[m.unwanted]]
+        ham, spam = (
+            [m for m in pair if m.development and m.unwanted == label][:1000]
+            for label in (False, True)
         )
-        lessons = {*ham, *spam}
-        rest = [m for m in pair if m.scored and m not in lessons]
-        scans = [self.scan(base, rest), self.scan(model, rest)]
-        alarms = [sum(it.condemned for it in of_class(scan, False)) for scan in scans]
-        misses = [sum(not it.condemned for it in of_class(scan, True)) for scan in scans]
-        errors = [alarm + miss for alarm, miss in zip(alarms, misses, strict=True)]
-        changes = (f"{before} → {after}" for before, after in (alarms, misses, errors))
-        return [wanted, unwanted, len(rest), *changes]
+        missed, filed = spam[::20], [m for at, m in enumerate(spam) if at % 20]
+        mailbox, model = self.work / f"mailbox-{names[0]}", self.work / f"{names[0]}.model"
+        write_mbox(mailbox / "Inbox.mbox", (m.raw for m in ham + missed))
+        write_mbox(mailbox / "Spam.mbox", (m.raw for m in filed))
+        self.cribble("train", "mail", mailbox, "--base", base, "-o", model)
+        others = [
+            [m for m in pair if not m.development and m.unwanted == it][:1500] for it in (1, 0)
+        ]
+        cells = []
+        for messages in (missed, *others):
+            before, after = (
+                sum(it.flagged for it in self.scan(by, messages)) for by in (base, model)
+            )
+            cells.append(f"{before} → {after} of {len(messages)}")
+        return [*names, *cells]
 
     def peers(self) -> None:
         results: dict[str, list[Outcome]] = {name: [] for name in ("Cribble", *PEERS)}
@@ -295,13 +229,13 @@ class Bench:
         rows = []
         for name, outcomes in results.items():
             ham, spam = of_class(outcomes, False), of_class(outcomes, True)
-            worst = max(map(condemned, by_collection(ham).values()))
+            worst = max(map(malicious, by_collection(ham).values()))
             bar = sorted(it.score for it in ham)[-len(ham) // 100 - 1]
             at_one = 100 * sum(it.score > bar for it in spam) / len(spam)
             rows.append(
-                [name, condemned(ham), worst, condemned(spam), at_one, f"{auc(outcomes):.3f}"]
+                [name, malicious(ham), worst, malicious(spam), at_one, f"{auc(outcomes):.3f}"]
             )
-        header = ["Tool", "False alarms", "In the worst source", "Recall", "Recall at 1%", "AUC"]
+        header = ["Tool", "False positives", "In the worst source", "Recall", "Recall at 1%", "AUC"]
         table(f"Beside other filters, on {len(results['Cribble'])} messages", header, rows)
 
     def train_on(self, lessons: Sequence[Message], left_out: Sequence[str]) -> Path:
@@ -347,7 +281,7 @@ class Bench:
 
 MEASURES: dict[str, Callable[[Bench], None]] = {
     "sources": Bench.sources_left_out,
-    "newest": Bench.newest_fifth,
+    "changes": Bench.changes,
     "adaptation": Bench.adaptation,
     "peers": Bench.peers,
 }

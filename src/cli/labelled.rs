@@ -62,15 +62,15 @@ pub struct Classes {
 #[derive(clap::Args)]
 pub struct Mail {
     /// One mailbox, whose Spam label or Junk folder marks the spam and phishing
-    #[arg(required_unless_present = "benign", conflicts_with_all = ["benign", "malicious"])]
+    #[arg(required_unless_present_any = ["benign", "malicious"], conflicts_with_all = ["benign", "malicious"])]
     mailbox: Option<PathBuf>,
     /// Files and folders of legitimate mail (ham); each counts as a source
-    #[arg(long, value_name = "PATH", num_args = 1.., requires = "malicious")]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
     benign: Vec<PathBuf>,
     /// Files and folders of spam and phishing; each counts as a source
-    #[arg(long, value_name = "PATH", num_args = 1.., requires = "benign")]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
     malicious: Vec<PathBuf>,
-    /// Adapt this general model in place of the shipped one
+    /// Adapt this model, keeping all that it has learnt, in place of the shipped one
     #[arg(long, value_name = "MODEL", conflicts_with_all = ["select", "balance", "learner"])]
     base: Option<PathBuf>,
     /// Learn from your mail alone, without the shipped model
@@ -105,6 +105,10 @@ impl<Options: clap::Args> Input<Options> {
         let (Self::Apk { options, .. } | Self::Mail { options, .. } | Self::Table { options, .. }) =
             self;
         options
+    }
+
+    pub fn starts_from_shipped_model(&self) -> bool {
+        matches!(self, Self::Mail { mail: Mail { from_scratch: false, base: None, .. }, .. })
     }
 
     pub fn guard(&self) -> Guard {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crate::model::{Kind, ModelFault};
 use crate::output::AtomicFile;
-use crate::training::recipe;
+use crate::training::{mail, recipe};
 use anyhow::Context;
 
 use super::guard::Guard;
@@ -22,6 +22,10 @@ Examples:
   cribble train mail --benign ham/ --malicious spam/ -o own.model
   cribble train table apps.csv --label class --positive S --columns permissions -o own.model
   cribble train --recipe models/apk-code.toml --data data/";
+
+const REPLACES: &str = "--select, --balance and --learner train a model that replaces the shipped \
+    one and knows only this mail. Leave them out to adapt the shipped model, or add --from-scratch to \
+    say that you mean it.";
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, after_help = EXAMPLES)]
@@ -59,6 +63,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (model, output) = match (args.input, args.recipe.zip(args.data)) {
         (Some(input), _) => {
             input.guard().check(&input.options().output)?;
+            if input.starts_from_shipped_model() && input.options().pipeline.is_chosen() {
+                warn(REPLACES);
+            }
             let Loaded { corpus, usual, options } = input.load()?;
             let pipeline = options.pipeline.pipeline(usual);
             let mut model = show_fitting(|progress| {
@@ -71,8 +78,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             (model, options.output)
         }
         (None, Some((recipe, data))) => {
-            let output = args.output.unwrap_or_else(|| recipe.with_extension("model"));
+            let table = mail::build_domains(&recipe, &data)?;
+            let extension = if table.is_some() { "table" } else { "model" };
+            let output = args.output.unwrap_or_else(|| recipe.with_extension(extension));
             recipe_guard(&recipe, &data).check(&output)?;
+            if let Some(table) = table {
+                AtomicFile::write(&output, &table).with_context(|| output.display().to_string())?;
+                return Ok(ExitCode::SUCCESS);
+            }
             (
                 show_fitting(|progress| recipe::build(&recipe, &data, &args.without, progress))?,
                 output,

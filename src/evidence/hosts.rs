@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::Deserialize;
 
+use super::domains::Reputation;
 use crate::mail::domain;
 
 /// One of the lists.
@@ -19,13 +20,25 @@ pub(crate) enum List {
     TenantHosts,
     MailServices,
     SocialNetworks,
-    TemplateSites,
+    Messengers,
     Proxies,
     FreeMail,
     FreeMailNames,
     AbusedTlds,
     CommonTlds,
     OpenCountryTlds,
+}
+
+impl List {
+    /// Hosts whose pages, files or redirects belong to many, told apart by the path.
+    pub const SHARED: &[Self] = &[
+        Self::PageHosts,
+        Self::Shorteners,
+        Self::FileShares,
+        Self::UserContentHosts,
+        Self::MailServices,
+        Self::Messengers,
+    ];
 }
 
 /// The lists that hold a host or one of its parents.
@@ -90,6 +103,27 @@ pub(crate) fn is_free_mail(domain: &str) -> bool {
     let (label, suffix) = split(domain);
     Listing::of_entry(domain).has(List::FreeMail)
         || (Listing::of_entry(label).has(List::FreeMailNames) && is_guarded_suffix(suffix))
+        || Reputation::of(domain) == Reputation::FreeMail
+}
+
+/// Whether the table of domains knows this registrable domain at all.
+pub(crate) fn is_listed(domain: &str) -> bool {
+    Reputation::of(domain) != Reputation::Unlisted
+}
+
+/// What a host gains from its registrable domain. A name that a customer was given gains nothing.
+pub(crate) fn reputation(host: &str, domain: &str, listing: Listing) -> Reputation {
+    if is_free_mail(domain) {
+        return Reputation::FreeMail;
+    }
+    let is_tenant = || listing.has(List::TenantHosts) || is_free_hosting(host, listing);
+    match Reputation::of(domain) {
+        Reputation::Unlisted if is_institution(domain) => Reputation::Institution,
+        Reputation::Unlisted => Reputation::Unlisted,
+        _ if is_tenant() => Reputation::Unlisted,
+        _ if is_institution(domain) && tld(domain) != "gov" => Reputation::Institution,
+        listed => listed,
+    }
 }
 
 pub(crate) fn is_mail_service(host: &str) -> bool {
@@ -98,7 +132,7 @@ pub(crate) fn is_mail_service(host: &str) -> bool {
 
 /// Whether anyone can have a name or a page here within minutes.
 pub(crate) fn is_free_hosting(host: &str, listing: Listing) -> bool {
-    listing.has(List::PageHosts) || domain::is_rented(host)
+    listing.has(List::PageHosts) || domain::has_private_suffix(host)
 }
 
 /// No country counts as unusual: that would hold a sender's language against it.
@@ -121,8 +155,8 @@ pub(crate) fn is_guarded_suffix(suffix: &str) -> bool {
     }
 }
 
-/// Whether the host is under the suffix of a government or of universities.
-pub(crate) fn is_institution(host: &str) -> bool {
-    let first_label = psl::suffix_str(host).map(label);
-    matches!(first_label, Some("ac" | "edu" | "gob" | "gouv" | "gov" | "mil"))
+/// Whether a registrable domain is under a suffix that only governments or universities can use.
+fn is_institution(domain: &str) -> bool {
+    let suffix = split(domain).1;
+    matches!(label(suffix), "ac" | "edu" | "gob" | "gouv" | "gov" | "mil") && suffix != "ac"
 }

@@ -1,6 +1,7 @@
 //! Observations about an item, each derived once, which both rules and models read.
 
 pub mod app;
+pub(crate) mod domains;
 mod facts;
 pub(crate) mod hosts;
 pub mod mail;

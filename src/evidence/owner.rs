@@ -1,5 +1,6 @@
 //! Who else would be hit by blocking a host.
 
+use super::domains::Reputation;
 use super::hosts::{self, List, Listing};
 use super::mail::is_brand_domain;
 use crate::mail::domain::registrable;
@@ -15,14 +16,6 @@ pub(crate) enum Owner {
     Reputable,
 }
 
-const SHARED: &[List] = &[
-    List::PageHosts,
-    List::Shorteners,
-    List::FileShares,
-    List::UserContentHosts,
-    List::MailServices,
-];
-
 pub(crate) fn owner(host: &str) -> Owner {
     let Some(domain) = registrable(host) else { return Owner::Stranger };
     let listing = Listing::of(host);
@@ -30,19 +23,16 @@ pub(crate) fn owner(host: &str) -> Owner {
     if has_tenants && !hosts::is_free_mail(&domain) {
         let is_bare = host.trim_start_matches("www.") == domain;
         if is_bare { Owner::Reputable } else { Owner::Stranger }
-    } else if psl::suffix_str(host) == Some(host)
-        || hosts::is_free_mail(&domain)
-        || listing.has_any(SHARED)
-    {
+    } else if psl::suffix_str(host) == Some(host) || listing.has_any(List::SHARED) {
         Owner::Everyone
-    } else if hosts::is_institution(host) && !is_brand_domain(&domain) {
-        // Their accounts get stolen.
-        Owner::Everyone
-    } else if is_brand_domain(&domain)
-        || listing.has_any(&[List::SocialNetworks, List::TemplateSites])
-    {
-        Owner::Reputable
     } else {
-        Owner::Stranger
+        match hosts::reputation(host, &domain, listing) {
+            Reputation::FreeMail => Owner::Everyone,
+            _ if is_brand_domain(&domain) => Owner::Reputable,
+            Reputation::Established => Owner::Reputable,
+            // Their accounts get stolen.
+            Reputation::Institution => Owner::Everyone,
+            Reputation::Unlisted => Owner::Stranger,
+        }
     }
 }

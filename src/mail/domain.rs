@@ -44,7 +44,7 @@ pub(crate) fn is_under(host: &str, parent: &str) -> bool {
 }
 
 /// Whether the host is one of many that a provider lets out, by the public suffix list.
-pub(crate) fn is_rented(host: &str) -> bool {
+pub(crate) fn has_private_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.typ() == Some(psl::Type::Private))
 }
 

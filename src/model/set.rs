@@ -7,8 +7,6 @@ use super::file::Parts;
 use super::{AppScore, Body, Card, FormatError, MailModel, Model, ModelError, ModelFault, View};
 use crate::apk::ApkFacts;
 use crate::features::manifest::Declared;
-use crate::mail::MailFacts;
-use crate::record::ModelScore;
 
 const EMBEDDED_MAIL: &[&[u8]] = &[include_bytes!("../../models/mail.model")];
 const EMBEDDED_APK: &[&[u8]] = &[include_bytes!("../../models/apk-manifest.model")];
@@ -45,7 +43,7 @@ impl Models {
     }
 
     /// What each model says of an app. One that sees too little of it says nothing.
-    pub fn score_apk(&self, app: &ApkFacts) -> Vec<AppScore> {
+    pub(crate) fn score_apk(&self, app: &ApkFacts) -> Vec<AppScore> {
         static EMBEDDED: LazyLock<Vec<Model>> = LazyLock::new(|| decode(EMBEDDED_APK));
         let models = if self.own_apk.is_empty() { &EMBEDDED } else { &self.own_apk };
         let score = |Model { card, body }: &Model| {
@@ -59,13 +57,6 @@ impl Models {
             Some(AppScore { view, model })
         };
         models.iter().filter_map(score).collect()
-    }
-
-    /// What each model says of a message. One whose weights add up to no number says nothing.
-    pub fn score_mail(&self, message: &MailFacts) -> Vec<ModelScore> {
-        let mut scores = self.mail().map_or_else(Vec::new, |model| model.score(message));
-        scores.retain(|model| !model.score.is_nan());
-        scores
     }
 
     pub(crate) fn mail(&self) -> Option<&MailModel> {

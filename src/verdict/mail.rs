@@ -2,87 +2,96 @@
 
 use super::{Decision, on_record_scale};
 use crate::learn::sigmoid;
-use crate::model::mail::{MailScores, log_odds};
+use crate::model::mail::{MailScores, RULES_ALONE, log_odds};
 use crate::record::{Finding, ModelScore, Strength, Thresholds, Verdict};
 
-/// Filler that reads like wanted mail is free to add, so harmless words count for this share only.
-const ACQUITTAL_BY_WORDS: f64 = 0.15;
-/// The most that words may add against a sender of which the structure model thinks well. Each
-/// unit of its trust takes one more off, down to [`WORDS_AGAINST_TRUSTED`].
+/// The most that words may add against a sender that the structure model trusts. Each unit of its
+/// trust takes one more off, down to [`WORDS_AGAINST_TRUSTED`].
 const WORDS_AGAINST_UNKNOWN: f64 = 5.0;
 const WORDS_AGAINST_TRUSTED: f64 = 2.0;
 /// How far past the threshold a strong finding puts a message, whatever else speaks for it.
 const STRONG_MARGIN: f64 = 5.0;
-/// How much the general opinion still counts beside a model of the user's own mail.
+/// How much the general opinion counts beside a stored correction, which was fitted to this share.
 const GENERAL_SHARE: f64 = 0.6;
-/// For a message of which the general models can see nothing.
-const WITHOUT_MODELS: Thresholds = Thresholds { suspicious: 0.85, malicious: 0.93 };
 /// Log-odds are divided by this on their way to the score, whose four places must still rank them.
 const SPREAD: f64 = 3.0;
+/// The least scores of a message with a medium and with a strong sign of malware.
+const MEDIUM_MALWARE: f64 = 0.6;
+const STRONG_MALWARE: f64 = 0.95;
+
+/// A message's log-odds, and those of the thresholds that it is held against.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Balance {
+    pub log_odds: f64,
+    pub suspicious: f64,
+    pub malicious: f64,
+}
 
 pub(super) fn decide(findings: &[Finding], scores: &MailScores) -> Decision {
-    let (evidence, thresholds) = match scores.correction {
-        Some((own, thresholds)) => (own + head_start(findings, scores), thresholds),
-        None => general_evidence(findings, scores),
-    };
+    let balance = Balance::of(findings, scores);
     let spread = |log_odds: f64| sigmoid(log_odds / SPREAD);
-    let thresholds = Thresholds {
-        suspicious: spread(log_odds(thresholds.suspicious)),
-        malicious: spread(log_odds(thresholds.malicious)),
-    };
-    let joined = ModelScore {
+    let score = on_record_scale(&ModelScore {
         name: String::new(),
-        score: spread(evidence),
-        thresholds,
+        score: spread(balance.log_odds),
+        thresholds: Thresholds {
+            suspicious: spread(balance.suspicious),
+            malicious: spread(balance.malicious),
+        },
         reasons: Vec::new(),
+    });
+    // Neither trust in the sender nor a taste in mail makes a harmful attachment safe.
+    let malware = findings.iter().filter(|finding| finding.suggests == Verdict::Malware);
+    let (least, threat) = match malware.map(|finding| finding.strength).max() {
+        Some(Strength::Strong) => (STRONG_MALWARE, Verdict::Malware),
+        Some(Strength::Medium) => (MEDIUM_MALWARE, Verdict::Malware),
+        // Only a rule finds deceit. What the models alone flag is spam.
+        _ if findings.iter().any(|it| it.suggests == Verdict::Phishing) => (0.0, Verdict::Phishing),
+        _ => (0.0, Verdict::Spam),
     };
-    let mut score = on_record_scale(&joined);
-    // No taste in mail makes a harmful attachment safe.
-    if findings.iter().any(|it| it.strength == Strength::Strong && it.suggests == Verdict::Malware)
-    {
-        score = score.max(0.95);
+    Decision::from_score(score.max(least), threat)
+}
+
+impl Balance {
+    pub fn of(findings: &[Finding], scores: &MailScores) -> Self {
+        let mut balance =
+            Self::against(sum(findings, scores), scores.thresholds.unwrap_or(RULES_ALONE));
+        balance.log_odds = balance.log_odds.max(balance.floor(findings));
+        if let Some((correction, thresholds)) = scores.correction {
+            let general = GENERAL_SHARE * (balance.log_odds - balance.malicious);
+            balance = Self::against(general + correction, thresholds);
+        }
+        balance.log_odds += scores.adaptation;
+        balance
     }
-    // Only a rule finds deceit or harm. What the models alone flag is spam.
-    let weighty = findings.iter().filter(|finding| finding.strength > Strength::Weak);
-    Decision::from_score(
-        score,
-        weighty.map(|finding| finding.suggests).fold(Verdict::Spam, Verdict::max),
-    )
+
+    fn against(sum: f64, Thresholds { suspicious, malicious }: Thresholds) -> Self {
+        Self { log_odds: sum, suspicious: log_odds(suspicious), malicious: log_odds(malicious) }
+    }
+
+    pub fn is_flagged(self) -> bool {
+        self.log_odds >= self.suspicious
+    }
+
+    fn floor(self, findings: &[Finding]) -> f64 {
+        let against = findings.iter().filter(|finding| finding.suggests != Verdict::Benign);
+        let count = |strength| against.clone().filter(|it| it.strength == strength).count();
+        match (count(Strength::Strong), count(Strength::Medium)) {
+            (1.., _) => self.malicious + STRONG_MARGIN,
+            (0, 2..) => self.suspicious.midpoint(self.malicious),
+            _ => f64::MIN,
+        }
+    }
 }
 
-/// The log-odds of the structure and text models together.
-pub(crate) fn join(structure: f64, text: f64) -> f64 {
-    let most = if structure < 0.0 {
-        (WORDS_AGAINST_UNKNOWN + structure).max(WORDS_AGAINST_TRUSTED)
-    } else {
-        f64::MAX
+/// The log-odds of the general model and the rules together, by which thresholds are set.
+pub(crate) fn sum(findings: &[Finding], scores: &MailScores) -> f64 {
+    let most = match scores.structure {
+        trust @ ..0.0 => (WORDS_AGAINST_UNKNOWN + trust).max(WORDS_AGAINST_TRUSTED),
+        _ => f64::MAX,
     };
-    structure + if text < 0.0 { text * ACQUITTAL_BY_WORDS } else { text.min(most) }
-}
-
-/// The log-odds from which a model of the user's own mail starts, and which it learns to correct.
-pub(crate) fn head_start(findings: &[Finding], scores: &MailScores) -> f64 {
-    let (evidence, thresholds) = general_evidence(findings, scores);
-    GENERAL_SHARE * (evidence - log_odds(thresholds.malicious))
-}
-
-fn general_evidence(findings: &[Finding], scores: &MailScores) -> (f64, Thresholds) {
-    let thresholds = scores.thresholds.unwrap_or(WITHOUT_MODELS);
-    let by_models = scores.pipeline + join(scores.structure, scores.text);
-    let evidence = by_models + findings.iter().map(weight).sum::<f64>();
-
-    let against = |strength| {
-        findings
-            .iter()
-            .filter(|it| it.strength == strength && it.suggests != Verdict::Benign)
-            .count()
-    };
-    let floor = match (against(Strength::Strong), against(Strength::Medium)) {
-        (1.., _) => log_odds(thresholds.malicious) + STRONG_MARGIN,
-        (0, 2..) => log_odds(thresholds.suspicious).midpoint(log_odds(thresholds.malicious)),
-        _ => f64::MIN,
-    };
-    (evidence.max(floor), thresholds)
+    // Filler that reads like wanted mail is free to add, so harmless words count for nothing.
+    let by_models = scores.pipeline + scores.structure + scores.text.clamp(0.0, most);
+    by_models + findings.iter().map(weight).sum::<f64>()
 }
 
 /// Rules and models often see the same fact, so a finding adds less than it would alone.

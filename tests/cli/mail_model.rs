@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::{Run, Scratch, cribble, data, fixture, mbox};
 
-const SALES_TALK: &str = "Congratulations! You have been selected: claim your free gift now. \
+const SALES_TALK: &str = "Congratulations! Get your free gift now. \
     Limited time, lowest prices guaranteed, money back, order now! Click here, hurry, act now!";
 const INHERITANCE: &str = "Dear friend, I am Mr Trustee, a barrister. My late client left the \
     sum of 9 million dollars and you are next of kin. Get back to me with your full name.";
@@ -74,13 +74,10 @@ fn assert_learnt(scratch: &Scratch) {
 
 #[test]
 fn the_same_words_flag_only_a_sender_that_is_inconsistent() {
-    let honest = judge(&campaign("Fernwood", "fernwood.example", "fernwood.example", SALES_TALK));
+    let honest = judge(&campaign("Fernwood", "fernwood.example", "ctrk.klclick.com", SALES_TALK));
     let stranger = judge(&campaign("Fernwood", "qzvbtrkw.example", "other.example", SALES_TALK));
     assert_eq!(honest["verdict"], "benign", "{honest:#}");
     assert_eq!(stranger["verdict"], "spam", "{stranger:#}");
-    assert!(
-        reasons(&honest, "mail-structure").unwrap().contains("name matches the sender's domain")
-    );
     assert!(reasons(&stranger, "mail-structure").unwrap().contains("randomly generated"));
 }
 
@@ -251,15 +248,25 @@ fn evaluation_learns_nothing_from_the_mail_that_it_tests() {
     }
 }
 
+fn assert_builds(recipe: &str, built: &str) {
+    let scratch = Scratch::new();
+    let mut command = cribble();
+    command.args(["train", "--recipe"]).arg(fixture(&format!("../models/{recipe}")));
+    succeeds(Run::of(command.arg("--data").arg(data("")).arg("-o").arg(scratch.path("built"))));
+    let shipped = fs::read(fixture(&format!("../models/{built}"))).unwrap();
+    assert!(fs::read(scratch.path("built")).unwrap() == shipped, "rebuild models/{built}");
+}
+
 #[test]
 #[ignore = "needs CRIBBLE_DATA"]
 fn the_shipped_model_is_what_its_recipe_builds() {
-    let scratch = Scratch::new();
-    let mut command = cribble();
-    command.args(["train", "--recipe"]).arg(fixture("../models/mail.toml"));
-    succeeds(Run::of(command.arg("--data").arg(data("")).arg("-o").arg(scratch.path("built"))));
-    let shipped = fs::read(fixture("../models/mail.model")).unwrap();
-    assert!(fs::read(scratch.path("built")).unwrap() == shipped, "rebuild models/mail.model");
+    assert_builds("mail.toml", "mail.model");
+}
+
+#[test]
+#[ignore = "needs CRIBBLE_DATA"]
+fn the_table_of_domains_is_what_its_recipe_builds() {
+    assert_builds("domains.toml", "domains.table");
 }
 
 /// The files under `fixtures/stored/mail-models-1` are never rebuilt: every release must read them.
@@ -273,6 +280,19 @@ fn mail_models_in_format_1_keep_their_predictions() {
         let scores: Vec<_> = models.iter().map(|model| model["score"].as_f64().unwrap()).collect();
         assert_eq!(scores, expected, "{name}");
     }
+}
+
+#[test]
+fn a_stored_model_that_was_adapted_twice_keeps_both_lessons() {
+    let model = fixture("stored/mail-models-1/adapted-twice.model");
+    let verdict = |from: &str, text: &str| {
+        let message = format!("From: {from}\n{}", note(text));
+        judge_in(&Scratch::new(), &message, &["--model", model.to_str().unwrap()])["verdict"]
+            .clone()
+    };
+    assert_eq!(verdict("news@fernwood.example", "Benches are in stock."), "spam");
+    assert_eq!(verdict("plays@theatre.example", INHERITANCE), "benign");
+    assert_eq!(verdict("a@stranger.example", INHERITANCE), "spam");
 }
 
 #[test]

@@ -160,7 +160,10 @@ fn honest_mail_trips_nothing_weighty() {
             "pass",
             "<a href='http://10.0.0.5/'>Payment failed</a>",
         ),
-        format!("List-Post: <mailto:l@lists.example>\n{}", mail("a@x.example", "fail", "A patch")),
+        format!(
+            "Return-Path: <l-bounces@lists.example>\nList-Post: <mailto:l@lists.example>\n{}",
+            mail("a@x.example", "fail", "A patch")
+        ),
         mail("[removed]", "none", "Hello"),
         with_file("sources.zip", sources),
         with_file("report.html", report),

@@ -1,136 +1,162 @@
-//! What is known of the world: the brands that get imitated.
+//! Brands, and the names and domains that claim to be theirs.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use foldhash::HashMap;
-
-use super::lookalike::{self, Lookalikes};
+use super::lookalike::{self, shape};
 use super::spelling::{is_service_word, words};
-use crate::evidence::hosts::{self, is_free_mail, is_guarded_suffix};
+use crate::evidence::domains::{Cursor, Index};
+use crate::evidence::hosts::{is_free_mail, is_guarded_suffix, label, split};
 
 /// Among millions of domains, shorter names are too often one edit from a brand by chance.
-const SHORTEST_EDITED_LABEL: usize = 7;
+pub(crate) const SHORTEST_EDITED_LABEL: usize = 7;
 
-static BRANDS: LazyLock<Brands> =
-    LazyLock::new(|| Brands::parse(include_str!("../../../rules/mail/brands.txt")));
-
-#[derive(Debug)]
-pub(super) struct Brand {
-    /// The usual name, in lower case.
-    pub name: &'static str,
-    /// The name is also an ordinary word or a surname.
-    is_ambiguous: bool,
-    /// The first labels of the domains that it holds, the main one first.
-    labels: Vec<&'static str>,
+/// How well known a brand is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fame {
+    Minor,
+    /// One of its domains is among the most linked.
+    Prominent,
+    OftenImitated,
 }
 
-impl Brand {
-    pub fn holds(&self, domain: &str) -> bool {
-        let (label, suffix) = hosts::split(domain);
-        self.labels.contains(&domain)
-            || self.labels.contains(&suffix)
-            || (self.labels[0] == label && is_guarded_suffix(suffix))
-            || (self.labels.contains(&label) && suffix == "com")
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Brand<'a> {
+    /// The usual name, in lower case.
+    pub name: &'a str,
+    pub fame: Fame,
+    /// The name is also an ordinary word or a surname.
+    pub is_ambiguous: bool,
+    /// Its domains, separated by spaces. A bare label stands for that label under `.com`, and as
+    /// the first one also under every country's suffix.
+    pub domains: &'a str,
+}
+
+/// A brand in a display name.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Naming {
+    pub brand: Brand<'static>,
+    /// The name claims to be the brand. Otherwise it may be a namesake's, or merely mention it.
+    pub is_claim: bool,
+}
+
+impl<'a> Brand<'a> {
+    /// The brand as the table of domains holds it.
+    pub fn to_line(self) -> String {
+        let mark = 2 * self.fame as u8 + u8::from(self.is_ambiguous);
+        format!("{mark}{}\t{}\n", self.name, self.domains)
+    }
+
+    fn from_line(line: &'a str) -> Option<Self> {
+        let mark = line.bytes().next()? - b'0';
+        let (name, domains) = line[1..].split_once('\t')?;
+        let fame = [Fame::Minor, Fame::Prominent, Fame::OftenImitated][usize::from(mark / 2)];
+        Some(Self { name, fame, is_ambiguous: mark % 2 == 1, domains })
+    }
+
+    /// The domain whose misspellings are looked for.
+    pub fn main_domain(self) -> &'a str {
+        self.domains.split(' ').next().unwrap_or_default()
+    }
+
+    pub(super) fn holds(self, domain: &str) -> bool {
+        let (label, suffix) = split(domain);
+        let is_held = |it| it == domain || it == suffix || (it == label && suffix == "com");
+        self.domains.split(' ').any(is_held)
+            || (self.main_domain() == label && is_guarded_suffix(suffix))
     }
 
     /// Whether the domain could well be one of the brand's that is not listed.
-    pub fn may_hold(&self, domain: &str) -> bool {
-        let (label, suffix) = hosts::split(domain);
-        let main = hosts::split(self.labels[0]).0;
-        let is_related =
-            label.split('-').any(|word| word.starts_with(main)) || self.labels.contains(&label);
+    pub(super) fn may_hold(self, domain: &str) -> bool {
+        let ((own, suffix), main) = (split(domain), label(self.main_domain()));
+        let is_related = own.split('-').any(|word| word.starts_with(main))
+            || self.domains.split(' ').any(|it| label(it) == own);
         !is_free_mail(domain) && (self.holds(domain) || (is_related && is_guarded_suffix(suffix)))
     }
 }
 
-struct Brands {
-    all: Vec<Brand>,
-    /// By the shape of each name, without its spaces.
-    by_name: HashMap<String, usize>,
-    by_label: HashMap<&'static str, usize>,
-    lookalikes: Lookalikes,
+fn look_up(index: Index, key: &[u8]) -> Option<Brand<'static>> {
+    Brand::from_line(Cursor::at(index).after(key)?.line()?)
 }
 
-impl Brands {
-    fn parse(table: &'static str) -> Self {
-        let (mut all, mut by_name, mut by_label) =
-            <(Vec<_>, HashMap<_, _>, HashMap<_, _>)>::default();
-        for (names, labels) in entries(table).filter_map(|line| line.split_once(':')) {
-            let is_ambiguous = names.starts_with('?');
-            let mut names = names.trim_start_matches('?').split(',').map(str::trim).peekable();
-            let name = names.peek().copied().unwrap_or_default();
-            let labels: Vec<_> = labels.split_whitespace().collect();
-            let joined = |name| lookalike::shape(&words(name).collect::<String>());
-            by_name.extend(names.map(|name| (joined(name), all.len())));
-            for label in &labels {
-                by_label.entry(hosts::split(label).0).or_insert(all.len());
-            }
-            all.push(Brand { name, is_ambiguous, labels });
+/// The brands that runs of words spell, each with its place. Of runs that start alike, the longest.
+fn named_in<'a>(words: &'a [&str]) -> impl Iterator<Item = (Brand<'static>, Range<usize>)> + 'a {
+    let (shapes, names): (Vec<_>, _) =
+        (words.iter().map(|word| shape(word)).collect(), Cursor::at(Index::BrandName));
+    (0..words.len()).filter_map(move |start| {
+        let (mut cursor, mut longest) = (names, None);
+        for (last, shape) in shapes.iter().enumerate().skip(start) {
+            let Some(next) = cursor.after(shape.as_bytes()) else { break };
+            cursor = next;
+            let brand = cursor.line().and_then(Brand::from_line);
+            longest = brand.map(|brand| (brand, start..last + 1)).or(longest);
         }
-        let distinctive = all.iter().filter(|brand| !brand.is_ambiguous);
-        let main_labels = distinctive.map(|brand| brand.labels[0]);
-        let lookalikes = Lookalikes::new(main_labels, SHORTEST_EDITED_LABEL);
-        Self { all, by_name, by_label, lookalikes }
-    }
-
-    /// The first brand that up to three words, or a row of single letters, spell, and which words they are.
-    fn named_in(&self, words: &[&str]) -> Option<(&Brand, std::ops::Range<usize>)> {
-        let shapes: Vec<_> = words.iter().map(|word| lookalike::shape(word)).collect();
-        let mut joined = String::new();
-        (0..words.len()).find_map(|start| {
-            joined.clear();
-            let most = if words[start].len() == 1 { words.len() } else { 3 };
-            let longest = (start..words.len().min(start + most)).filter_map(|last| {
-                joined.push_str(&shapes[last]);
-                Some((&self.all[*self.by_name.get(&joined)?], start..last + 1))
-            });
-            longest.last()
-        })
-    }
+        longest
+    })
 }
 
-fn entries(table: &'static str) -> impl Iterator<Item = &'static str> {
-    table.lines().filter(|line| !line.starts_with('#'))
-}
-
-/// The brand that a normalised display name claims to be, and does not merely mention.
-pub(super) fn claimed_by(name: &str, domain: &str) -> Option<&'static Brand> {
+/// The brand in a normalised display name, whose address is at `domain`.
+pub(super) fn in_display_name(name: &str, domain: &str) -> Option<Naming> {
     let words: Vec<_> = words(name).take(16).collect();
-    let (brand, place) = BRANDS.named_in(&words)?;
-    let others = words[..place.start].iter().chain(&words[place.end..]);
-    let is_number = |word: &str| word.contains(|character: char| character.is_ascii_digit());
-    let mut own_words = others.filter(|it| it.len() > 2 && !is_number(it) && !is_service_word(it));
-    // One more word may be a product's name, unless it is the sender's: then that is a partner.
-    let is_claim = own_words.next().is_none_or(|word| {
-        !brand.is_ambiguous && *word != hosts::split(domain).0 && own_words.next().is_none()
-    });
-    (is_claim && !words.contains(&"via")).then_some(brand)
+    if words.contains(&"via") {
+        return None;
+    }
+    let naming = |(brand, place): (Brand<'static>, Range<usize>)| {
+        let others = || words[..place.start].iter().chain(&words[place.end..]);
+        let is_number = |word: &str| word.contains(|character: char| character.is_ascii_digit());
+        let own_words =
+            || others().filter(|it| it.len() > 2 && !is_number(it) && !is_service_word(it));
+        // The sender's own name beside a brand is a partner's.
+        if own_words().any(|word| *word == label(domain)) {
+            return None;
+        }
+        let (own, is_department) = (own_words().count(), others().any(|it| is_service_word(it)));
+        let (is_claim, is_mention) = match (brand.fame, brand.is_ambiguous) {
+            // One more word may be a product's name.
+            (Fame::OftenImitated, false) => (own <= 1, true),
+            (Fame::OftenImitated, true) => (own == 0, is_department && place.start == 0),
+            (Fame::Prominent, false) => (own == 0 && is_department, own <= 2),
+            (Fame::Minor, false) => (false, own <= usize::from(is_department)),
+            (_, true) => (false, own == 0 && is_department),
+        };
+        (is_claim || is_mention).then_some(Naming { brand, is_claim })
+    };
+    named_in(&words).filter_map(naming).min_by_key(|it| !it.is_claim)
 }
 
-/// The first brand that a short normalised text names beyond doubt.
-pub(super) fn mentioned_in(text: &str) -> Option<&'static Brand> {
+/// The first well-known brand that a short normalised text names beyond doubt.
+pub(super) fn mentioned_in(text: &str) -> Option<Brand<'static>> {
     let words: Vec<_> = words(text).take(24).collect();
-    BRANDS.named_in(&words).map(|(brand, _)| brand).filter(|brand| !brand.is_ambiguous)
+    let mut brands = named_in(&words).map(|(brand, _)| brand);
+    brands.find(|brand| !brand.is_ambiguous && brand.fame > Fame::Minor)
 }
 
-/// The brand that holds a registrable domain.
-pub(super) fn holder_of(domain: &str) -> Option<&'static Brand> {
-    let brand = &BRANDS.all[*BRANDS.by_label.get(hosts::split(domain).0)?];
-    brand.holds(domain).then_some(brand)
+/// The well-known brand that holds a registrable domain.
+pub(super) fn holder_of(domain: &str) -> Option<Brand<'static>> {
+    look_up(Index::BrandLabel, label(domain).as_bytes()).filter(|brand| brand.holds(domain))
 }
 
-/// Whether a known brand holds this registrable domain.
+/// Whether a well-known brand holds this registrable domain.
 pub(crate) fn is_brand_domain(domain: &str) -> bool {
     holder_of(domain).is_some()
 }
 
 /// The brand whose domain this one is a misspelling of.
-pub(super) fn misspelt_by(domain: &str) -> Option<&'static Brand> {
-    let label = hosts::split(domain).0;
-    let original = hosts::split(BRANDS.lookalikes.imitated_by(domain)?).0;
-    // `finance` is no misspelling of `binance`: an eye catches the first letter.
-    let initial = |label| lookalike::shape(label).chars().next();
-    let is_respelled = label.replace('-', "") != original.replace('-', "");
-    (is_respelled && initial(label) == initial(original) && !BRANDS.by_label.contains_key(label))
-        .then(|| &BRANDS.all[BRANDS.by_label[original]])
+pub(super) fn misspelt_by(domain: &str) -> Option<Brand<'static>> {
+    let own = label(domain);
+    let own_shape = shape(own);
+    let is_original = |brand: &Brand| {
+        let original = label(brand.main_domain());
+        // `finance` is no misspelling of `binance`: an eye catches the first letter.
+        own_shape.chars().next() == shape(original).chars().next()
+            && own.replace('-', "") != original.replace('-', "")
+            && lookalike::imitates(domain, brand.main_domain(), SHORTEST_EDITED_LABEL)
+    };
+    let (bytes, mut before) = (own_shape.as_bytes(), Some(Cursor::at(Index::Misspelling)));
+    // The shape less each of its letters in turn, and last the whole shape.
+    let mut candidates = (0..=bytes.len()).filter_map(|at| {
+        let variant = before?.after(bytes.get(at + 1..).unwrap_or_default());
+        before = before?.after(bytes.get(at..=at).unwrap_or_default());
+        Brand::from_line(variant?.line()?)
+    });
+    candidates.find(is_original).filter(|_| look_up(Index::BrandLabel, own.as_bytes()).is_none())
 }

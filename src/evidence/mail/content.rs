@@ -1,19 +1,25 @@
 //! Observations about the subject, the body and the attachments, which need no sender.
 
-use super::spelling;
+use std::borrow::Cow;
+
+use super::{boilerplate, spelling};
 use crate::mail::text::normalise;
 use crate::mail::{FileKind, MailFacts, Salt};
 
 /// Below this many bytes, the text is little more than the subject and a button.
-const LITTLE_TEXT: usize = 200;
+pub(super) const LITTLE_TEXT: usize = 200;
 /// Letters and notices fit in this many bytes. Newsletters and threads, which mention all sorts of
 /// things, seldom do.
 const SHORT_TEXT: usize = 3000;
+/// A lure says what it wants within this many bytes, and filler after them changes nothing.
+const OPENING: usize = 1500;
 /// Honest mail hides a preview line, and perhaps a second layout of the same text.
-const USUAL_HIDDEN_CHARS: usize = 500;
+pub(super) const USUAL_HIDDEN_CHARS: usize = 500;
 
 #[derive(Debug, Default)]
-pub(super) struct Content {
+pub(super) struct Content<'a> {
+    /// The subject and the body, without banners and footers.
+    pub text: Cow<'a, str>,
     /// Normalised.
     pub subject: String,
     pub is_subject_obfuscated: bool,
@@ -31,23 +37,29 @@ pub(super) struct Content {
     pub has_styled_letters: bool,
 }
 
-impl Content {
-    pub fn of(mail: &MailFacts) -> Self {
+impl<'a> Content<'a> {
+    pub fn of(mail: &'a MailFacts) -> Self {
         let (subject, subject_salt) = normalise(mail.subject.as_deref().unwrap_or_default());
-        let claims_reply = claims_reply(&subject);
+        let subject = boilerplate::without_tag(&subject).to_owned();
+        let (text, claims_reply) = (boilerplate::strip(&mail.text), claims_reply(&subject));
+        let salt = mail.files().fold(mail.salt, |most, file| Salt {
+            invisible: most.invisible.max(file.salt.invisible),
+            ..most
+        });
         Self {
             subject,
             is_subject_obfuscated: subject_salt != Salt::default(),
             claims_reply,
             is_reply: claims_reply && !mail.references.is_empty(),
             is_delivery_report: is_delivery_report(mail),
-            has_little_text: mail.text.len() < LITTLE_TEXT,
-            has_short_text: mail.text.len() < SHORT_TEXT,
-            hidden_ratio: mail.hidden_chars / mail.text.len().max(USUAL_HIDDEN_CHARS),
+            has_little_text: text.len() < LITTLE_TEXT,
+            has_short_text: text.len() < SHORT_TEXT,
+            hidden_ratio: mail.hidden_chars / text.len().max(USUAL_HIDDEN_CHARS),
             // One or two come from pasting, or from a slip between keyboard layouts.
-            has_invisible_characters: mail.salt.invisible >= 8,
+            has_invisible_characters: salt.invisible >= 8,
             has_mixed_scripts: mail.salt.mixed_words >= 3,
             has_styled_letters: mail.salt.styled >= 8,
+            text,
         }
     }
 
@@ -70,7 +82,9 @@ fn is_delivery_report(mail: &MailFacts) -> bool {
     let address = mail.from.as_ref().and_then(|from| from.address.as_deref()).unwrap_or_default();
     let is_mail_system =
         matches!(address.split_once('@'), Some(("mailer-daemon" | "postmaster", _)));
-    types().any(|it| it.ends_with("delivery-status"))
+    // Reports go out with an empty Return-Path, so that none is ever answered by another.
+    (types().any(|it| it.ends_with("delivery-status"))
+        && (is_mail_system || mail.bounce_domain.is_none()))
         || (is_mail_system && (!mail.is_html || types().any(|it| it.starts_with("message/"))))
 }
 
@@ -78,6 +92,19 @@ fn is_delivery_report(mail: &MailFacts) -> bool {
 pub(super) fn attached_kinds(mail: &MailFacts) -> impl Iterator<Item = FileKind> {
     let attached = mail.attachments.iter().filter(|attachment| !attachment.is_inline);
     attached.filter_map(|attachment| attachment.files.first()).map(|file| file.kind)
+}
+
+pub(super) fn opening(text: &str) -> &str {
+    &text[..text.floor_char_boundary(OPENING)]
+}
+
+/// Whether a subject holds a telephone number in international form.
+pub(super) fn holds_phone_number(subject: &str) -> bool {
+    let is_part = |it: char| it.is_ascii_digit() || matches!(it, ' ' | '(' | ')' | '+');
+    subject.split(|it| !is_part(it)).map(str::trim).any(|run| {
+        let digits = run.bytes().filter(u8::is_ascii_digit).count();
+        (10..=15).contains(&digits) && (run.contains('+') || run.starts_with("009"))
+    })
 }
 
 pub(super) fn is_in_capitals(subject: &str) -> bool {

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::brands;
 use super::links::Site;
 use super::message::MailEvidence;
-use crate::evidence::hosts::{List, label};
+use crate::evidence::hosts::{self, List, label};
 use crate::mail::link::{self, Parts};
 use crate::mail::{Link, domain};
 
@@ -17,7 +17,9 @@ pub(super) fn imitated_brand(site: &Site) -> Option<&'static str> {
     let in_front = labels.clone().zip(labels.skip(1)).find(|(_, next)| *next == "com");
     let named = in_front.and_then(|(label, _)| brands::holder_of(&format!("{label}.com")));
     let named = named.filter(|_| !site.listing.has(List::Proxies));
-    named.or_else(|| brands::misspelt_by(site.domain)).map(|brand| brand.name)
+    named
+        .or_else(|| brands::misspelt_by(site.domain).filter(|_| !hosts::is_listed(site.domain)))
+        .map(|brand| brand.name)
 }
 
 /// The domain that a link's text names, if the link leads to another.

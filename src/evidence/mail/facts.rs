@@ -1,5 +1,6 @@
 //! A message's evidence as rules see it.
 
+use super::content::opening;
 use super::deceptive_links::imitated_brand;
 use super::message::MailEvidence;
 use super::{brands, lookalike};
@@ -25,6 +26,10 @@ enumerated! {
         "list post" if it.mail.is_list_post,
         "unsubscribe header" if it.mail.has_unsubscribe,
         "reply" if !it.mail.references.is_empty(),
+        "relayed by a list" if it.sender.is_relayed_by_list,
+        "known thread" if it.relation.answers_owner,
+        "qr code" if it.links.all.iter().any(|link| link.is_qr_code),
+        "self-hosted links" if it.links.are_self_hosted,
         "delivery report" if it.content.is_delivery_report,
         "html" if it.mail.is_html,
         "second from" if it.mail.has_second_from,
@@ -44,6 +49,9 @@ enumerated! {
     SENDER_KINDS sender_kind_values |it| {
         "free mail" if it.sender.is_free_mail,
         "brand" if it.sender.brand.is_some(),
+        "established" if it.trust.is_established,
+        "identified" if it.trust.is_identified || it.trust.leads_only_to_named_site,
+        "listed domain" if it.sender.is_established,
         "rented host" if it.sender.is_on_free_hosting,
         "no real domain" if it.sender.is_impossible,
         "recipient's address" if it.recipient_address() == Some(it.sender.address),
@@ -103,7 +111,9 @@ macro_rules! facts {
 
 facts! {
     |it|
-    Text "text" "The subject and the visible body, normalised and in lower case" => [&it.mail.text];
+    Text "text" "The subject and the visible body without banners and footers, and the text of each attached file; normalised and in lower case"
+        => it.passages().map(|passage| passage.text);
+    Opening "opening" "The first 1,500 bytes of each of those texts" => it.passages().map(|passage| opening(passage.text));
     Subject "subject" "The subject alone, normalised" => [&it.content.subject];
     Shape "shape" "How the message is built and was sent" of SHAPES => it.shape_values();
     Salt "salt" "Characters that obfuscate words" of SALTS => it.salt_values();
@@ -118,7 +128,9 @@ facts! {
     ReplyToFreeMail "reply_to_free_mail" "The same, if it is at a free mail provider"
         => it.sender.reply_elsewhere.filter(|to| to.is_free_mail).map(|to| to.address);
     NameBrand "name_claims_brand" "The brand in the display name, if the address is not that brand's"
-        => it.impersonation.brand.map(|brand| brand.name);
+        => it.impersonation.claimed_brand.map(|brand| brand.name);
+    NamedBrand "name_holds_brand" "The same, also where the name only mentions the brand or may be a namesake's"
+        => it.impersonation.named_brand.map(|brand| brand.name);
     NameDomain "name_claims_domain" "An address's domain, or the recipient's, in the display name, if the sender's is another"
         => &it.impersonation.domain;
     SubjectBrand "subject_claims_brand" "A brand in the subject that neither the sender nor any link belongs to"
@@ -135,6 +147,8 @@ facts! {
         => it.links.sites.iter().filter(|site| !site.is_foreign).map(|site| site.host);
     ForeignHost "foreign_link_host" "The hosts of links that leave the sender's domain"
         => it.links.foreign().map(|site| site.host);
+    UnknownHost "unknown_link_host" "The hosts of links that lead to no established site, mail service or social network"
+        => it.links.sites.iter().filter(|site| site.is_unknown()).map(|site| site.host);
     FreeHost "rented_link_host" "Those of them that are on free hosting"
         => it.links.foreign().filter(|site| site.is_free_hosting()).map(|site| site.host);
     LinkDisguise "link_disguise" "How a link hides its host" of DISGUISES
@@ -176,7 +190,7 @@ impl MailEvidence<'_> {
     fn subject_brand(&self) -> Option<&'static str> {
         let brand = brands::mentioned_in(&self.content.subject)?;
         let has_part = brand.may_hold(self.sender.domain)
-            || self.links.sites.iter().any(|site| brand.holds(site.domain));
+            || self.links.mostly(|site| brand.holds(site.domain));
         (self.sender.is_known && !has_part).then_some(brand.name)
     }
 
@@ -213,13 +227,25 @@ impl Facts for MailEvidence<'_> {
         let place = match key {
             MailFact::FileKind => file_that(&|file| file.kind.name() == value),
             MailFact::FileTrait => file_that(&|file| trait_values(file).any(|it| it == value)),
+            MailFact::Text | MailFact::Opening => {
+                let excerpt = value.trim_matches('…');
+                self.passages().find(|passage| passage.text.contains(excerpt))?.file
+            }
+            MailFact::Link | MailFact::RecipientInLink => {
+                link_that(&|link| link.url.contains(value.trim_matches('…')))?.place.as_deref()
+            }
             MailFact::LinkDisguise => {
                 link_that(&|link| link.disguise == Some(value))?.host.as_deref()
             }
-            MailFact::LinkHost | MailFact::OwnHost | MailFact::ForeignHost | MailFact::FreeHost => {
+            MailFact::LinkHost
+            | MailFact::OwnHost
+            | MailFact::ForeignHost
+            | MailFact::UnknownHost
+            | MailFact::FreeHost => {
                 self.links.sites.iter().find(|site| site.host == value)?.first.place.as_deref()
             }
             MailFact::NameBrand
+            | MailFact::NamedBrand
             | MailFact::NameDomain
             | MailFact::SenderKind
             | MailFact::Mailbox => Some(self.sender.address),

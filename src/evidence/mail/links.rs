@@ -1,14 +1,25 @@
 //! Observations about where a message's links lead.
 
+use super::boilerplate::is_added_link;
 use super::sender::Sender;
-use super::spelling::related;
+use super::spelling::{looks_random, related};
+use crate::evidence::domains::Reputation;
 use crate::evidence::hosts::{self, List, Listing, label};
+use crate::mail::link::Parts;
 use crate::mail::{Link, MailFacts, domain};
 
 pub(super) const MANY_LINKS: usize = 8;
 
 /// Folders that hold no page of an honest site, but often the kit of whoever broke into it.
 const SYSTEM_FOLDERS: &[&str] = &["/wp-admin/", "/wp-includes/", "/.well-known/", "/ipfs/"];
+
+/// How the click trackers of mail services start their paths, on a customer's own host too.
+#[rustfmt::skip]
+const TRACKER_PATHS: &[&str] = &[
+    "/ls/click?", "/wf/click?", "/uni/ls/click?", "/ss/c/", "/uni/ss/c/", "/f/a/", "/CL0/", "/L0/",
+    "/c/eJ", "/e/c/", "/?qs=", "/track/click", "/pub/cc?", "/pub/acc?", "/r/?id=", "/e3t/Ctc/",
+    "/mk/cl/", "/tr/cl/", "/lt.php?", "/u/click?", "/s/c/", "/u/nrd.php?", "/lnk/", "/_t/c/",
+];
 
 /// The links to one host.
 pub(super) struct Site<'a> {
@@ -19,6 +30,8 @@ pub(super) struct Site<'a> {
     pub owner: Owner,
     /// The host is outside the sender's domain, and its brand's.
     pub is_foreign: bool,
+    /// The domain is established, and what the host serves is its owner's.
+    pub is_established: bool,
     pub first: &'a Link,
     links: usize,
 }
@@ -33,48 +46,84 @@ pub(super) enum Owner {
     Stranger,
 }
 
+#[derive(Default)]
 pub(super) struct Links<'a> {
     /// Those of the body, then those of attached files.
     pub all: Vec<&'a Link>,
-    /// Ordered by domain.
+    /// Ordered by domain, and without the links of banners and footers.
     pub sites: Vec<Site<'a>>,
-    /// How many links have a host, and how many of those are the sender's.
+    /// How many links those have, and how many are the sender's.
     pub total: usize,
     pub own: usize,
+    /// A mail service signed the message, takes its bounces or counts its clicks.
+    pub use_mail_service: bool,
     /// No link leads to the sender or to a service that hides its target.
     pub lead_elsewhere: bool,
     /// They do so, but mostly to the site that the sender's name promises.
     pub match_name: bool,
+    /// A few links lead into the sender's own unknown domain and to no known site, with no mail service
+    /// in between. So do the campaigns of throwaway domains, and the notices of small sites.
+    pub are_self_hosted: bool,
+    /// They do so, and their paths are bare tokens where a site's would be words.
+    pub are_opaque: bool,
 }
 
 impl<'a> Links<'a> {
     pub fn of(mail: &'a MailFacts, sender: &Sender) -> Self {
         let all: Vec<_> = mail.links.iter().collect();
-        let sites = sites(&all, sender);
-        let count = |test: &dyn Fn(&Site) -> bool| count(&sites, test);
-        let (total, own) = (count(&|_| true), count(&|site| site.owner == Owner::Sender));
+        let mut links = Self { sites: sites(&all, sender), all, ..Self::default() };
+        (links.total, links.own) =
+            (links.count(|_| true), links.count(|it| it.owner == Owner::Sender));
+        let carriers = || mail.dkim_domains.iter().chain(&mail.bounce_domain);
+        let is_tracker = |site: &Site| {
+            site.owner == Owner::MailService
+                || TRACKER_PATHS.iter().any(|it| tail(site.first).starts_with(it))
+        };
+        links.use_mail_service = links.sites.iter().any(is_tracker)
+            || sender.listing.has(List::MailServices)
+            || carriers().any(|it| hosts::is_mail_service(it));
         // A service that counts clicks hides the target, and what is hidden is neutral. One that is
         // not listed shows itself by carrying mail that the sender signed.
-        let carriers = || mail.dkim_domains.iter().chain(&mail.bounce_domain);
         let is_signed = sender.is_dkim_aligned && sender.owns_domain;
-        let is_service = |site: &Site| {
+        let hides_target = |site: &Site| {
             site.owner == Owner::MailService
                 || (is_signed && carriers().any(|domain| related(domain, site.domain)))
         };
-        let lead_elsewhere =
-            sender.is_direct() && total > 0 && own == 0 && !sites.iter().any(is_service);
+        links.lead_elsewhere = sender.is_direct()
+            && links.total > 0
+            && links.own == 0
+            && !links.sites.iter().any(hides_target);
         let is_promised = |site: &Site| {
             sender.spelt_name.as_ref().is_some_and(|name| name.is_spelt_by(label(site.domain)))
         };
-        let match_name = lead_elsewhere && count(&is_promised) * 2 > total;
-        Self { all, sites, total, own, lead_elsewhere, match_name }
+        links.match_name = links.lead_elsewhere && links.count(is_promised) * 2 > links.total;
+
+        // A signature links to the home page.
+        let deep = || mail.links.iter().filter(|link| tail(link).len() > 1 && !is_added_link(link));
+        let is_named = sender.name_matches_domain || sender.is_named_in_text;
+        links.are_self_hosted = sender.is_direct()
+            && !(sender.is_established || sender.is_institution || links.use_mail_service)
+            && links.total < if is_named { MANY_LINKS } else { 2 * MANY_LINKS }
+            && links.own * 2 > links.total
+            && links.sites.iter().all(Site::is_unknown)
+            && deep().next().is_some();
+        links.are_opaque = links.are_self_hosted && deep().all(is_opaque);
+        links
+    }
+
+    fn count(&self, test: impl Fn(&Site) -> bool) -> usize {
+        self.sites.iter().filter(|site| test(site)).map(|site| site.links).sum()
     }
 
     /// Whether a good part of the links pass a test. One odd link among many ordinary ones is a
     /// citation, and not where the message leads.
-    pub fn lead_to(&self, owner: Owner, test: impl Fn(&Site) -> bool) -> bool {
-        let odd = count(&self.sites, |site| site.owner == owner && test(site));
+    pub fn mostly(&self, test: impl Fn(&Site) -> bool) -> bool {
+        let odd = self.count(test);
         odd > 0 && odd * 4 >= self.total
+    }
+
+    pub fn lead_to(&self, owner: Owner, test: impl Fn(&Site) -> bool) -> bool {
+        self.mostly(|site| site.owner == owner && test(site))
     }
 
     pub fn lead_to_listed(&self, list: List) -> bool {
@@ -94,16 +143,45 @@ impl<'a> Links<'a> {
         let is_inside = |link: &&Link| SYSTEM_FOLDERS.iter().any(|it| link.url.contains(it));
         self.total <= 4 && self.all.iter().any(is_inside)
     }
+
+    pub fn are_unencrypted(&self) -> bool {
+        self.sites.iter().all(|site| site.first.url.starts_with("http:"))
+    }
 }
 
 impl Site<'_> {
     pub fn is_free_hosting(&self) -> bool {
         hosts::is_free_hosting(self.host, self.listing)
     }
+
+    /// Whether many people's pages, files or redirects are here, told apart by the path.
+    pub fn is_shared(&self) -> bool {
+        self.listing.has_any(List::SHARED)
+    }
+
+    /// Whether anyone could stand behind the link without showing a name.
+    pub fn is_anonymous(&self) -> bool {
+        let is_strangers = self.owner == Owner::Stranger;
+        self.listing.has_any(&[List::FileShares, List::Messengers])
+            || (self.owner != Owner::MailService && self.is_free_hosting())
+            || (is_strangers && self.listing.has_any(&[List::Shorteners, List::AbusedTlds]))
+    }
+
+    /// Whether nothing is known for the place that the link leads to.
+    pub fn is_unknown(&self) -> bool {
+        !self.is_established && !self.listing.has_any(&[List::MailServices, List::SocialNetworks])
+    }
 }
 
-fn count(sites: &[Site], test: impl Fn(&Site) -> bool) -> usize {
-    sites.iter().filter(|site| test(site)).map(|site| site.links).sum()
+fn tail(link: &Link) -> &str {
+    Parts::of(&link.url).map_or("", |parts| parts.tail)
+}
+
+fn is_opaque(link: &Link) -> bool {
+    let first = tail(link).split(['/', '?', '#']).find(|it| !it.is_empty()).unwrap_or_default();
+    let starts_with_digit = first.starts_with(|it: char| it.is_ascii_digit())
+        && first.contains(|it: char| it.is_ascii_alphabetic());
+    starts_with_digit || looks_random(&first.to_ascii_lowercase())
 }
 
 fn sites<'a>(links: &[&'a Link], sender: &Sender) -> Vec<Site<'a>> {
@@ -125,7 +203,16 @@ fn sites<'a>(links: &[&'a Link], sender: &Sender) -> Vec<Site<'a>> {
         } else {
             Owner::Stranger
         };
-        Site { host, domain, listing, owner, is_foreign, first, links: run.len() }
+        let reputation = hosts::reputation(host, domain, listing);
+        let is_established =
+            matches!(reputation, Reputation::Established | Reputation::Institution)
+                && !listing.has_any(List::SHARED);
+        let links = run.len();
+        let site = Site { host, domain, listing, owner, is_foreign, is_established, first, links };
+        let is_added = run.iter().all(|it| is_added_link(it.1))
+            && owner != Owner::Nobody
+            && !site.is_anonymous();
+        (!is_added).then_some(site)
     };
-    places.chunk_by(|a, b| a.0 == b.0).map(site).collect()
+    places.chunk_by(|a, b| a.0 == b.0).filter_map(site).collect()
 }

@@ -78,7 +78,7 @@ pub(super) fn with_mixed_scripts(host: &str) -> Option<String> {
 }
 
 /// One spelling for all the labels that look the same.
-pub(super) fn shape(label: &str) -> String {
+pub(crate) fn shape(label: &str) -> String {
     let letters = if label.starts_with("xn--") {
         let unicode = url::quirks::domain_to_unicode(label);
         let unaccented = unicode_security::skeleton(&unicode).filter(|it| it.is_alphanumeric());

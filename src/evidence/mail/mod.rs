@@ -4,6 +4,7 @@
 //! The second derives each message's [`MailEvidence`], which rules read as facts and models as
 //! [`Signals`].
 
+mod boilerplate;
 mod brands;
 mod content;
 mod deceptive_links;
@@ -17,9 +18,12 @@ mod message;
 mod sender;
 mod signal;
 mod spelling;
+mod trust;
 
 pub(super) use brands::is_brand_domain;
-pub use facts::MailFact;
+pub(crate) use brands::{Brand, Fame, SHORTEST_EDITED_LABEL};
+pub(crate) use lookalike::shape;
 pub use mailbox::{Context, HeaderSummary};
 pub use message::MailEvidence;
 pub use signal::{Signal, Signals};
+pub(crate) use spelling::{is_service_word, words};

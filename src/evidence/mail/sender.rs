@@ -2,7 +2,9 @@
 
 use super::brands::{self, Brand};
 use super::content::Content;
-use super::spelling::{self, Name, related};
+use super::mailbox::Relation;
+use super::spelling::{self, Name, has_swapped_letter, looks_random, related};
+use crate::evidence::domains::Reputation;
 use crate::evidence::hosts::{self, List, Listing, label};
 use crate::mail::text::normalise;
 use crate::mail::{Address, MailFacts, Outcome, Salt, domain};
@@ -25,21 +27,29 @@ pub(super) struct Sender<'a> {
     pub spelt_name: Option<Name>,
     pub authentication: Outcome,
     /// The brand that holds the domain.
-    pub brand: Option<&'static Brand>,
+    pub brand: Option<Brand<'static>>,
 
     pub is_free_mail: bool,
     pub is_impossible: bool,
     /// The domain is the sender's own, so that agreeing with it means something.
     pub owns_domain: bool,
     pub is_on_free_hosting: bool,
-    /// A list post, a reply or a delivery report. People neither sign with nor link to their domain.
+    /// What the domain is. Whether the message comes from there is another matter.
+    pub is_established: bool,
+    pub is_institution: bool,
+    /// The list that `List-Post` names took the bounces or signed, so the header is more than a claim.
+    pub is_relayed_by_list: bool,
+    /// That list put its own address in place of the author's.
+    pub is_list_address: bool,
+    /// A list's post, an answer to the owner or a delivery report. People neither sign with nor link
+    /// to their domain.
     pub is_conversing: bool,
 
     pub name_matches_domain: bool,
     /// The name matches the local part or the subdomain, and not the domain.
     pub name_matches_address: bool,
     pub is_named_in_text: bool,
-    /// An organisation signs its HTML mail, but this text never names the domain.
+    /// An organisation signs its HTML mail with links, but this text never names the domain.
     pub is_unnamed_in_text: bool,
     pub is_dkim_aligned: bool,
     pub is_return_path_aligned: bool,
@@ -55,19 +65,23 @@ pub(super) struct ReplyTo<'a> {
 }
 
 impl<'a> Sender<'a> {
-    pub fn of(mail: &'a MailFacts, content: &Content) -> Self {
+    pub fn of(mail: &'a MailFacts, content: &Content, relation: &Relation) -> Self {
         let written_name = mail.from.as_ref().and_then(|it| it.name.as_deref()).unwrap_or_default();
         let (name, salt) = normalise(written_name);
         let mut sender = Self {
             written_name,
             name,
-            is_name_obfuscated: salt != Salt::default(),
-            authentication: mail.authentication.sender,
-            is_conversing: content.is_delivery_report || content.is_reply || mail.is_list_post,
+            is_name_obfuscated: salt != Salt::default()
+                || spelling::words(written_name).any(has_swapped_letter),
+            authentication: relation.authentication,
             ..Self::default()
         };
-        if mail.from.as_ref().and_then(|from| sender.read_address(from)).is_some() {
-            sender.compare_name(mail);
+        mail.from.as_ref().and_then(|from| sender.read_address(from));
+        sender.compare_list(mail);
+        sender.is_conversing =
+            content.is_delivery_report || relation.answers_owner || sender.is_relayed_by_list;
+        if sender.is_known {
+            sender.compare_name(mail, &content.text);
             sender.compare_route(mail);
         }
         sender
@@ -79,30 +93,47 @@ impl<'a> Sender<'a> {
         self.domain = from.domain.as_deref().unwrap_or(self.host);
         self.is_known = true;
         self.listing = Listing::of(self.host);
-        self.is_free_mail = hosts::is_free_mail(self.domain);
+        let reputation = hosts::reputation(self.host, self.domain, self.listing);
+        let is_service = self.listing.has(List::MailServices);
+        // Providers give their customers' machines such names.
+        let is_main_host = !looks_random(self.subdomain()) && !self.subdomain().contains("--");
+        self.is_established = reputation == Reputation::Established && !is_service && is_main_host;
+        self.is_institution = reputation == Reputation::Institution;
+        self.is_free_mail = reputation == Reputation::FreeMail;
         self.is_impossible = !domain::is_plausible(self.host);
-        self.owns_domain = !self.is_free_mail && !self.is_impossible;
-        self.is_on_free_hosting =
-            hosts::is_free_hosting(self.host, self.listing) || self.listing.has(List::TenantHosts);
+        self.owns_domain = !self.is_free_mail && !self.is_impossible && !is_service;
+        self.is_on_free_hosting = !is_service
+            && (hosts::is_free_hosting(self.host, self.listing)
+                || self.listing.has(List::TenantHosts));
         self.brand = brands::holder_of(self.domain).filter(|_| !self.is_free_mail);
         Some(())
     }
 
-    fn compare_name(&mut self, mail: &MailFacts) {
+    fn compare_list(&mut self, mail: &MailFacts) {
+        let Some(list) = &mail.list_address else { return };
+        let Some(domain) = &list.domain else { return };
+        let is_addressed = mail.recipients.iter().any(|to| to.address == list.address);
+        let is_carrier = mail.bounce_domain.iter().chain(&mail.dkim_domains).any(|it| it == domain);
+        // A sender carries its own mail anyway, so there the list must also be what it wrote to.
+        self.is_relayed_by_list = match domain == self.domain || mail.bounce_domain.is_none() {
+            true => is_addressed,
+            false => is_carrier || is_addressed,
+        };
+        self.is_list_address = self.is_relayed_by_list && domain == self.domain;
+    }
+
+    fn compare_name(&mut self, mail: &MailFacts, text: &str) {
         let label = label(self.domain);
-        self.is_named_in_text = self.owns_domain && spelling::text_names(&mail.text, label);
+        self.is_named_in_text = self.owns_domain && spelling::text_names(text, label);
         self.is_unnamed_in_text = self.owns_domain
             && !self.is_named_in_text
             && !self.is_conversing
             && mail.is_html
-            && mail.text.len() >= 200;
+            && !mail.links.is_empty();
         self.spelt_name = Name::of(&self.name).filter(|_| self.name != self.address);
         let Some(name) = &self.spelt_name else { return };
         self.name_matches_domain = self.owns_domain && name.is_spelt_by(label);
-        // A bulk sender can call its address anything, so there only the domain and the text count.
-        let is_nameless_bulk = mail.has_unsubscribe && self.is_unnamed_in_text;
         self.name_matches_address = !self.name_matches_domain
-            && !is_nameless_bulk
             && [self.local_part, self.subdomain()].iter().any(|part| name.is_spelt_by(part));
     }
 
@@ -114,7 +145,11 @@ impl<'a> Sender<'a> {
         self.reply_elsewhere = mail.reply_to.as_ref().and_then(|reply_to| {
             let (address, domain) = (reply_to.address.as_deref()?, reply_to.domain.as_deref()?);
             let is_free_mail = hosts::is_free_mail(domain);
-            let is_other = address != self.address && (is_free_mail || domain != self.domain);
+            let is_lists = self.is_list_address
+                || (self.is_relayed_by_list
+                    && mail.list_address.as_ref().is_some_and(|it| it.domain == reply_to.domain));
+            let is_other = address != self.address && (is_free_mail || !self.holds(domain));
+            let is_other = is_other && !is_lists;
             is_other.then_some(ReplyTo { address, domain, is_free_mail })
         });
     }
@@ -126,7 +161,10 @@ impl<'a> Sender<'a> {
     /// A person may write for an organisation, which then names itself in the text.
     pub fn is_name_unrelated(&self) -> bool {
         let agrees = self.name_matches_domain || self.name_matches_address || self.is_named_in_text;
-        self.spelt_name.is_some() && !agrees && !self.is_conversing
+        self.spelt_name.is_some()
+            && !agrees
+            && !self.listing.has(List::MailServices)
+            && !self.is_conversing
     }
 
     /// Whether a domain is neither the sender's nor a mail service's.

@@ -1,11 +1,15 @@
 //! The signals of the structure model. A new one is a row of the table below.
 
-use super::content::{attached_kinds, holds_address, is_in_capitals, is_padded};
-use super::links::{MANY_LINKS, Owner};
+use super::content::{
+    LITTLE_TEXT, USUAL_HIDDEN_CHARS, attached_kinds, holds_address, holds_phone_number,
+    is_in_capitals, is_padded,
+};
+use super::links::{Links, MANY_LINKS, Owner};
 use super::message::MailEvidence;
+use super::sender::Sender;
 use super::spelling::looks_random;
 use crate::evidence::hosts::{List, Listing, has_unusual_tld, label};
-use crate::mail::{FileKind, Outcome};
+use crate::mail::{FileKind, MailFacts, Outcome};
 
 /// Declares [`Signal`] from one table, so that a name, its prior, its wording and its test stay
 /// together.
@@ -27,7 +31,8 @@ macro_rules! signals {
             }
 
             /// The log-odds of unwanted mail that the signal is thought to add. Training starts
-            /// here, is drawn back here, and never changes the sign.
+            /// here, is drawn back here, and never changes the sign. What is free to arrange has
+            /// none, and keeps none, though a stored model may hold a weight for it.
             pub fn prior(self) -> f64 {
                 match self { $(Self::$name => $prior,)* }
             }
@@ -46,15 +51,44 @@ macro_rules! signals {
 }
 
 signals! {
-    |mail, content, sender, links|
+    |mail, content, sender, links, impersonation, trust, relation|
+
+    // Trust, which must cost something.
+    EstablishedSender -3.0 "the receiver authenticated an established domain" if trust.is_established;
+    InstitutionSender -1.0 "the receiver authenticated a university's or a government's domain"
+        if trust.is_institution;
+    LinksToNamedSite -1.0 "links lead only to the established site that it names"
+        if trust.leads_only_to_named_site;
+
+    // What explains a message's wording, by the recipe's `wording-shares`.
+    IdentifiedSender 0.0 "the sender goes by its domain's name and leads there" if trust.is_identified;
+    IdentifiedBulkSender 0.0 "a newsletter or notice of a sender that goes by its domain's name"
+        if trust.is_identified && (trust.is_sent_by_service || links.total >= MANY_LINKS);
+    SentByMailService 0.0 "sent through a mail service" if trust.is_sent_by_service;
+    AnswersOwner 0.0 "answers a message of the owner's" if relation.answers_owner;
+
+    // How throwaway domains send.
+    SelfHostedCampaign 1.0 "links to its own unknown domain, which the display name does not match"
+        if links.are_self_hosted && sender.spelt_name.is_some() && !sender.name_matches_domain;
+    OpaqueLinks 0.8 "links only to bare tokens on its own unknown domain" if links.are_opaque;
+    UnencryptedLinks 0.6 "signs its mail, but links to its own unknown domain without HTTPS"
+        if links.are_self_hosted && sender.is_dkim_aligned && links.are_unencrypted();
+    HiddenFiller 1.0 "hides much text, though it is no newsletter"
+        if mail.hidden_chars > USUAL_HIDDEN_CHARS && links.total < MANY_LINKS && !links.use_mail_service
+            && !sender.is_conversing && !sender.is_established;
+    NameOfBrand 0.8 "the display name holds a brand that the address does not belong to"
+        if impersonation.named_brand.is_some() && !sender.is_conversing;
+    BrandInDomain 0.5 "the sender's unknown domain holds a brand's name" if impersonation.has_brand_in_domain;
 
     // Whether the sender goes by one name throughout.
-    NameMatchesDomain -1.0 "the display name matches the sender's domain" if sender.name_matches_domain;
-    NameMatchesMailbox -0.3 "the display name matches the address" if sender.name_matches_address;
-    NameUnrelated 0.9 "the display name has nothing in common with the address" if sender.is_name_unrelated();
-    DomainInText -0.8 "the text names the sender's domain" if sender.is_named_in_text;
-    DomainNotInText 0.4 "the text never names the sender's domain" if sender.is_unnamed_in_text;
-    SignedBySender -0.4 "has a DKIM signature aligned with the sender's domain"
+    NameMatchesDomain 0.0 "the display name matches the sender's domain" if sender.name_matches_domain;
+    NameMatchesMailbox 0.0 "the display name matches the address" if sender.name_matches_address;
+    NameUnrelated 0.9 "the display name has nothing in common with the address"
+        // A throwaway domain can call its address anything.
+        if sender.is_name_unrelated() || is_unnamed_campaign(mail, sender, links);
+    DomainInText 0.0 "the text names the sender's domain" if sender.is_named_in_text;
+    DomainNotInText 0.3 "the text never names the sender's domain" if sender.is_unnamed_in_text;
+    SignedBySender 0.0 "has a DKIM signature aligned with the sender's domain"
         if sender.is_dkim_aligned && sender.owns_domain;
     SignedByOthers 0.4 "has DKIM signatures of unrelated domains only"
         if sender.is_direct() && !sender.is_dkim_aligned
@@ -63,65 +97,73 @@ signals! {
         if sender.is_direct() && sender.authentication == Outcome::Neutral && !sender.is_dkim_aligned;
     AuthenticationFailed 1.0 "the sender's domain failed authentication"
         if sender.is_direct() && sender.authentication == Outcome::Fail;
-    BouncesToSender -0.1 "the Return-Path is in the sender's domain"
+    BouncesToSender 0.0 "the Return-Path is in the sender's domain"
         if sender.is_return_path_aligned && sender.owns_domain;
     // A stranger's signature and a stranger's Return-Path are one fact, counted once.
     BouncesElsewhere 0.7 "the Return-Path is in an unrelated domain"
         if sender.is_direct() && !sender.is_dkim_aligned
             && !mail.dkim_domains.iter().any(|it| sender.is_unrelated_to(it))
             && mail.bounce_domain.as_ref().is_some_and(|it| sender.is_unrelated_to(it));
-    LinksToSender -0.6 "links lead to the sender's domain" if links.own > 0;
-    OwnSite -0.8 "has many links, and most lead to the sender's domain"
+    LinksToSender 0.0 "links lead to the sender's domain" if links.own > 0;
+    OwnSite 0.0 "has many links, and most lead to the sender's domain"
         if links.total >= MANY_LINKS && links.own * 2 > links.total;
     LinksElsewhere 0.5 "no link leads to the sender's domain" if links.lead_elsewhere;
     NothingAgrees 1.2 "HTML mail whose display name, text and links all differ from its domain"
         if mail.is_html && sender.is_name_unrelated() && links.lead_elsewhere && !links.match_name;
     BorrowedName 1.1 "HTML mail whose display name and text both ignore its domain"
-        if sender.is_name_unrelated() && sender.is_unnamed_in_text && !links.lead_elsewhere
-            && links.total < MANY_LINKS;
-    Consistent -1.0 "display name, domain and DKIM signature or links all agree"
+        if is_unnamed_campaign(mail, sender, links);
+    Consistent 0.0 "display name, domain and DKIM signature or links all agree"
         if sender.name_matches_domain && sender.is_named_in_text
             && ((sender.is_dkim_aligned && !links.lead_elsewhere)
                 || (links.own > 0 && sender.is_return_path_aligned));
     RepliesElsewhere 0.4 "the Reply-To is in another domain"
         if sender.is_direct() && sender.reply_elsewhere
             .is_some_and(|it| !it.is_free_mail && sender.is_unrelated_to(it.domain));
-    RepliesToFreeMail 1.5 "the Reply-To is a different, free mail address"
-        if sender.is_direct() && sender.reply_elsewhere.is_some_and(|it| it.is_free_mail);
+    RepliesToFreeMail 1.8 "the Reply-To is a different, free mail address"
+        if sender.reply_elsewhere.is_some_and(|it| it.is_free_mail);
 
     // The sender's address and name.
-    FreeMailSender 0.4 "sent from free mail" if sender.is_direct() && sender.is_free_mail;
+    FreeMailSender 0.4 "sent from free mail"
+        if sender.is_free_mail && !sender.is_list_address && !content.is_delivery_report;
     FreeMailCampaign 0.8 "HTML mail with pictures and links, sent from free mail"
         if sender.is_direct() && sender.is_free_mail && mail.images > 0 && links.total > 0;
-    SenderNotADomain 1.2 "the sender's domain cannot exist" if sender.is_impossible;
+    SenderNotADomain 1.2 "the sender's domain cannot exist"
+        if sender.is_impossible && !content.is_delivery_report;
     SenderCheapSuffix 1.3 "the sender's top-level domain is much abused"
         if sender.owns_domain && sender.listing.has(List::AbusedTlds);
     SenderRareSuffix 0.5 "the sender's top-level domain is unusual"
         if sender.owns_domain && has_unusual_tld(sender.domain, sender.listing);
-    SenderRented 1.0 "the sender's domain is a subdomain of a hosting service" if sender.is_on_free_hosting;
+    SenderRented 1.0 "the sender's domain is a subdomain of a hosting service"
+        if sender.is_on_free_hosting && !content.is_delivery_report;
     SenderDomainRandom 0.9 "the sender's domain looks randomly generated"
         if sender.owns_domain && looks_random(label(sender.domain));
     SenderHostRandom 0.7 "the sender's subdomain looks randomly generated"
         if sender.owns_domain
             && (looks_random(sender.subdomain()) || sender.subdomain().split('.').count() > 3);
     MailboxRandom 0.7 "the sender's local part looks randomly generated"
-        if !sender.local_part.contains(['+', '=', '#']) && looks_random(sender.local_part);
+        if !content.is_delivery_report && !sender.listing.has(List::MailServices)
+            && !sender.local_part.contains(['+', '=', '#']) && looks_random(sender.local_part);
     NameDecorated 0.8 "the display name holds symbols or styled letters"
-        if sender.is_known && sender.has_decorated_name();
+        if sender.has_decorated_name();
     NameIsSentence 0.4 "the display name reads like a subject line"
-        if sender.is_direct() && sender.written_name.split(' ').count() >= 6;
+        if !sender.name.contains(" via ") && sender.written_name.split(' ').count() >= 6;
+    NameShouts 0.5 "the display name is several words in capitals"
+        if sender.written_name.split(' ').count() >= 4 && is_in_capitals(sender.written_name);
     TenantSignature 0.5 "signed with a mail provider's default DKIM key"
         if sender.is_direct() && !sender.is_dkim_aligned && mail.dkim_domains.iter()
             .any(|it| Listing::of(&format!("tenant.{it}")).has(List::TenantHosts));
 
     // How the message came to be sent.
-    MailingList -0.5 "posted to a mailing list" if mail.is_list_post;
-    DeliveryReport -1.5 "a mail server's delivery report" if content.is_delivery_report;
-    Unsubscribe -0.4 "has a List-Unsubscribe header" if mail.has_unsubscribe;
-    InThread -1.2 "answers an earlier message" if content.is_reply;
+    MailingList 0.0 "posted to a mailing list" if mail.is_list_post;
+    DeliveryReport 0.0 "a mail server's delivery report" if content.is_delivery_report;
+    Unsubscribe 0.0 "has a List-Unsubscribe header" if mail.has_unsubscribe;
+    InThread 0.0 "answers an earlier message" if content.is_reply;
     FalseReply 0.4 "the subject claims a reply, but no earlier message is named"
         if content.claims_reply && !content.is_reply && mail.id.is_some() && links.total > 0
-            && !mail.is_list_post;
+            && !sender.is_relayed_by_list;
+    ListNotAddressed 1.3 "reached a mailing list as a blind copy"
+        if sender.is_relayed_by_list && mail.list_address.as_ref()
+            .is_some_and(|list| !mail.recipients.iter().any(|to| to.domain == list.domain));
 
     // Links.
     LinkShortened 1.0 "a link is shortened" if links.lead_to_listed(List::Shorteners);
@@ -134,29 +176,55 @@ signals! {
     LinkHostRandom 0.7 "a link's host looks randomly generated"
         if links.lead_to(Owner::Stranger, |site| looks_random(site.host));
     LinkToSharedFile 0.6 "a link leads to a shared file" if links.lead_to_listed(List::FileShares);
+    LinkToMessenger 1.4 "a link starts a chat in a messenger"
+        if links.total < MANY_LINKS && links.sites.iter().any(|it| it.listing.has(List::Messengers))
+            || links.lead_to_listed(List::Messengers);
+    QrCodeElsewhere 1.0 "a QR code leads to an unknown site that is not the sender's"
+        if links.foreign().any(|site| site.first.is_qr_code && site.is_unknown());
     LinkToScript 0.4 "a link leads into a site's system folders, as on a compromised site"
         if links.lead_into_system_folder();
-    LinkMatchesName -0.4 "links lead to the site that the display name promises" if links.match_name;
+    LinkMatchesName 0.0 "links lead to the site that the display name promises" if links.match_name;
     FewLinks 0.4 "HTML mail with pictures and only one or two links"
-        if mail.images > 0 && (1..=2).contains(&links.total);
-    ManyLinks -0.7 "has many different links" if links.total >= MANY_LINKS;
-    SocialLinks -0.5 "links to profiles on several social networks" if links.social_networks() >= 2;
+        if mail.images > 0 && (1..=2).contains(&links.total) && !trust.is_identified;
+    ManyLinks 0.0 "has many different links" if links.total >= MANY_LINKS;
+    SocialLinks 0.0 "links to profiles on several social networks" if links.social_networks() >= 2;
 
     // The subject, the body and attachments.
-    SubjectShouts 0.6 "the subject is in capitals" if mail.subject.as_deref().is_some_and(is_in_capitals);
+    SubjectShouts 0.9 "the subject is in capitals" if mail.subject.as_deref().is_some_and(is_in_capitals);
+    SubjectOverlong 1.2 "the subject is as long as a paragraph" if content.subject.chars().count() > 200;
     SubjectStyled 1.2 "the subject holds styled or invisible letters" if content.is_subject_obfuscated;
     SubjectPadded 0.7 "the subject ends in a random tag" if mail.subject.as_deref().is_some_and(is_padded);
     SubjectHasAddress 0.8 "the subject holds a mail address" if holds_address(&content.subject);
+    SubjectHasPhone 1.2 "the subject holds a telephone number" if holds_phone_number(&content.subject);
     SaltedText 1.0 "words hold invisible, styled or look-alike letters" if content.is_obfuscated();
     MostlyImage 0.7 "a linked picture with hardly any text"
         if content.has_little_text && mail.images > 0 && links.total > 0;
     HiddenText 0.5 "more text is hidden than shown" if content.hidden_ratio >= 1;
     BareAttachment 0.6 "an attachment with hardly any text"
-        if content.has_little_text && !content.is_reply && attached_kinds(mail).next().is_some();
+        if content.has_little_text && !sender.is_conversing && attached_kinds(mail).next().is_some()
+            && mail.files().all(|file| file.text.len() < LITTLE_TEXT);
     WebAttachment 1.0 "a web page is attached"
         if attached_kinds(mail).any(|kind| matches!(kind, FileKind::Html | FileKind::Svg));
     ArchiveAttachment 0.4 "an archive or disk image is attached"
         if attached_kinds(mail).any(|kind| matches!(kind, FileKind::Archive | FileKind::DiskImage));
+}
+
+fn is_unnamed_campaign(mail: &MailFacts, sender: &Sender, links: &Links) -> bool {
+    // A person may send one plain link to the firm's site without signing.
+    let is_mass_mail =
+        mail.images + mail.hidden_chars > 0 || mail.has_unsubscribe || links.total > 1;
+    links.are_self_hosted
+        && (is_mass_mail || links.are_opaque || links.are_unencrypted())
+        && sender.is_unnamed_in_text
+        && sender.spelt_name.is_some()
+        && !sender.name_matches_domain
+}
+
+impl Signal {
+    /// The signal with this [`Signal::name`].
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|signal| signal.name() == name)
+    }
 }
 
 /// A set of signals.

@@ -48,11 +48,11 @@ impl Name {
 }
 
 /// Whether a word says what a sender does and not who it is, as `support` does.
-pub(super) fn is_service_word(word: &str) -> bool {
+pub(crate) fn is_service_word(word: &str) -> bool {
     SERVICE_WORDS.contains(word)
 }
 
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
@@ -138,6 +138,28 @@ fn is_random_word(word: &str) -> bool {
     switches.count() >= 3 || longest_run + odd_pairs.count() >= 5
 }
 
+/// Whether a word has a capital I or a digit for a small letter that looks the same, as `PayPaI`
+/// and `C0STC0` have. `LinkedIn` and `McIntosh` start a new word with theirs.
+pub(super) fn has_swapped_letter(word: &str) -> bool {
+    let bytes = word.as_bytes();
+    let is_small_l = |at: usize| {
+        let next = bytes.get(at + 1);
+        bytes[at - 1].is_ascii_lowercase()
+            && next.is_none_or(|it| it.is_ascii_lowercase() && *it != b'n')
+    };
+    let is_between_letters = |at: usize| {
+        let rest = [&bytes[..at], &bytes[at + 1..]];
+        rest.iter().all(|it| it.first().is_some_and(u8::is_ascii_alphabetic))
+            && bytes.iter().all(|it| it.is_ascii_alphabetic() || *it == b'0')
+    };
+    bytes.len() >= 5
+        && (1..bytes.len()).any(|at| match bytes[at] {
+            b'I' => is_small_l(at) && !bytes[at + 1..].starts_with(b"d"),
+            b'0' => is_between_letters(at),
+            _ => false,
+        })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,6 +172,14 @@ mod tests {
         assert!(spelt("City Water Board", "cwb"));
         assert!(!spelt("Northwind Support", "support-desk"));
         assert!(Name::of("山田商店").is_none());
+    }
+
+    #[test]
+    fn a_capital_i_may_stand_for_a_small_l() {
+        assert!(["PayPaI", "WaImart", "C0STC0"].into_iter().all(has_swapped_letter));
+        assert!(
+            !["LinkedIn", "OpenAI", "Office365", "OrderId"].into_iter().any(has_swapped_letter)
+        );
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -14,6 +15,7 @@ const MOST_WORDS: usize = 400;
 const MOST_BYTES: usize = 16 * 1024;
 /// The stem cache of a thread starts afresh at this size.
 const MOST_CACHED_STEMS: usize = 100_000;
+const LONGEST_QUOTE: usize = 200;
 const TERM_BYTES: usize = 16;
 
 /// A stemmed word, a pair of letters of a script without spaces, or a sign such as `$`.
@@ -26,24 +28,6 @@ impl Term {
     /// The term that a word in lower case counts as.
     pub fn of_word(word: &str) -> Self {
         Self::verbatim(word).stem()
-    }
-
-    /// The word of `text` that the term stands for, or else the stem.
-    pub(crate) fn as_written_in(self, text: &str) -> String {
-        let text = &text[..text.floor_char_boundary(MOST_BYTES)];
-        self.with_text(|stem| {
-            // The stemmer ends words in `i` or `e` that did not, as `verifi` and `hope`.
-            let start = stem.strip_suffix(['i', 'e']).filter(|it| it.len() > 2).unwrap_or(stem);
-            let places = memchr::memmem::find_iter(text.as_bytes(), start)
-                .take(if start.is_empty() { 0 } else { 8 });
-            let mut words = places
-                .filter(|&at| !text[..at].ends_with(char::is_alphabetic))
-                .filter_map(|at| text[at..].split(|c: char| !c.is_alphabetic()).next());
-            let is_it = |word: &&str| {
-                STEMS.with_borrow_mut(|stems| Self::verbatim(word).cached_stem(stems) == self)
-            };
-            words.find(is_it).unwrap_or(stem).to_owned()
-        })
     }
 
     /// One of 64 bits, by a hash of the term.
@@ -103,8 +87,29 @@ pub struct Terms(pub Vec<Term>);
 impl Terms {
     /// Reads normalised text, as in [`crate::mail::MailFacts::text`].
     pub fn of(text: &str) -> Self {
+        Tokens::of("", text).terms
+    }
+}
+
+/// Terms with the text that they were read from, so that reasons can quote it.
+#[derive(Debug, Clone)]
+pub(crate) struct Tokens {
+    pub terms: Terms,
+    spans: Vec<Span>,
+    text: String,
+}
+
+/// Where a term stands in its text, which is short enough.
+type Span = [u16; 2];
+
+impl Tokens {
+    /// Reads a normalised display name and text.
+    pub fn of(name: &str, text: &str) -> Self {
+        let name = &name[..name.floor_char_boundary(LONGEST_QUOTE)];
         let text = without_list_tag(&text[..text.floor_char_boundary(MOST_BYTES)]);
-        let mut terms = words(text);
+        let mut text = [name, " ", text].concat();
+        let (mut terms, spans) = words(&text);
+        text.truncate(spans.last().map_or(0, |span| span[1].into()));
         // Apart from the splitting, whose branches cannot be predicted, the look-ups overlap.
         STEMS.with_borrow_mut(|stems| {
             if stems.len() > MOST_CACHED_STEMS {
@@ -114,14 +119,26 @@ impl Terms {
                 *term = term.cached_stem(stems);
             }
         });
-        Self(terms)
+        Self { terms: Terms(terms), spans, text }
+    }
+
+    /// The text from the first to the last of some terms.
+    pub fn quote(&self, terms: Range<usize>) -> &str {
+        let text =
+            &self.text[self.spans[terms.start][0].into()..self.spans[terms.end - 1][1].into()];
+        &text[..text.floor_char_boundary(LONGEST_QUOTE)]
+    }
+
+    /// The first word that counts as this term.
+    pub fn first(&self, term: Term) -> Option<&str> {
+        self.terms.0.iter().position(|&it| it == term).map(|at| self.quote(at..at + 1))
     }
 }
 
 /// The first words and signs, not yet stemmed.
-fn words(text: &str) -> Vec<Term> {
-    let bytes = text.as_bytes();
-    let mut words = Vec::with_capacity(MOST_WORDS.min(text.len() / 4));
+fn words(text: &str) -> (Vec<Term>, Vec<Span>) {
+    let (bytes, room) = (text.as_bytes(), MOST_WORDS.min(text.len() / 4));
+    let (mut words, mut spans) = (Vec::with_capacity(room), Vec::with_capacity(room));
     let mut start = 0;
     for end in lanes::ends(bytes, lanes::is_space) {
         let is_letter = lanes::within(lanes::load(bytes, start), b'a', b'z');
@@ -129,10 +146,13 @@ fn words(text: &str) -> Vec<Term> {
         let is_closed = matches!(bytes.get(start + letters), Some(b'.' | b',' | b':' | b'?'));
         if start + letters + usize::from(is_closed) == end {
             words.push(Term::of_bytes(bytes, start, letters));
+            spans.push([start as u16, (start + letters) as u16]);
             words.truncate(words.len() - usize::from(letters < 2));
+            spans.truncate(words.len());
         } else {
-            split_chunk(&text[start..end], &mut |word| {
+            split_chunk(&text[start..end], &mut |word, place| {
                 words.push(Term::verbatim(word));
+                spans.push([place.start, place.end].map(|at| (start + at) as u16));
                 words.len() < MOST_WORDS
             });
         }
@@ -141,7 +161,7 @@ fn words(text: &str) -> Vec<Term> {
         }
         start = end + 1;
     }
-    words
+    (words, spans)
 }
 
 fn without_list_tag(text: &str) -> &str {
@@ -151,13 +171,13 @@ fn without_list_tag(text: &str) -> &str {
 }
 
 /// Passes on the words and signs in a run of text without spaces, until `add` wants no more.
-fn split_chunk(chunk: &str, add: &mut impl FnMut(&str) -> bool) {
+fn split_chunk(chunk: &str, add: &mut impl FnMut(&str, Range<usize>) -> bool) {
     // Chinese and Japanese put no space around an address, so only ASCII is dropped whole.
     if chunk.len() > 4 && chunk.is_ascii() {
         if chunk.starts_with("www.") || chunk.as_bytes().windows(2).any(|pair| pair == b":/") {
             return;
         } else if chunk.as_bytes()[1..].contains(&b'@') {
-            add("@");
+            add("@", 0..chunk.len());
             return;
         }
     }
@@ -180,7 +200,8 @@ fn split_chunk(chunk: &str, add: &mut impl FnMut(&str) -> bool) {
                 _ => None,
             }
         };
-        if term.is_some_and(|term| !add(term)) {
+        let at = chunk.len() - rest.len();
+        if term.is_some_and(|term| !add(term, at..at + term.len().max(end))) {
             return;
         }
         rest = &rest[end..];
@@ -212,8 +233,10 @@ mod tests {
     }
 
     #[test]
-    fn a_quoted_word_does_not_depend_on_what_was_read_before() {
-        assert_eq!(Term::of_word("verify").as_written_in("verifiable? verified."), "verifiable");
+    fn quotes_are_the_words_of_the_text() {
+        let tokens = Tokens::of("desk", "verified: €5 請求書");
+        assert_eq!(tokens.first(Term::of_word("verify")), Some("verified"));
+        assert_eq!(tokens.quote(2..5), "€5 請求書");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Terms to numbered features: TF-IDF of chosen terms, then one feature for each theme.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -11,6 +12,8 @@ const LENGTH_FLOOR: f32 = 30.0;
 /// A longer text meets a theme's phrases by chance, so each counts for less.
 const SHORT_TEXT_TERMS: f32 = 90.0;
 const MOST_PHRASES_OF_A_THEME: usize = 5;
+/// Fewer terms than this are little more than a subject, and no text is cut so short.
+const SHORTEST_START: usize = 20;
 
 /// Phrases that are about one thing.
 #[derive(Debug, Clone)]
@@ -46,7 +49,22 @@ pub struct Reading {
     /// The features that are not zero, in order.
     pub features: Vec<(u32, f32)>,
     /// The phrases that were met.
-    pub phrases: Vec<PhraseId>,
+    pub phrases: Vec<Met>,
+}
+
+/// Where a phrase was first met.
+pub struct Met {
+    /// The number of its theme.
+    pub theme: u32,
+    phrase: u32,
+    /// Its terms' places.
+    pub place: Range<usize>,
+}
+
+/// Each known term's number with its place, in order, and the phrases by theme.
+struct Matches {
+    terms: Vec<(u32, u32)>,
+    phrases: Vec<Met>,
 }
 
 /// Lets one look-up for each term find its feature, and whether a phrase may start there.
@@ -114,17 +132,52 @@ impl Vocabulary {
     ///
     /// Values shrink with the length of the whole text and not of the known terms alone, so a few
     /// stray terms in a foreign language weigh little.
-    pub fn read(&self, Terms(terms): &Terms) -> Reading {
+    pub fn read(&self, terms: &Terms) -> Reading {
+        self.up_to(terms.0.len(), self.find(terms))
+    }
+
+    /// Finds the features of that start of a message which `weights` score highest.
+    pub fn read_to_peak(&self, terms: &Terms, weights: &[f32]) -> Reading {
+        let matches = self.find(terms);
+        // What each term adds to the sums of terms and of themes, before those are scaled.
+        let mut gains = vec![[0.0_f32; 2]; terms.0.len()];
+        for repeats in matches.terms.chunk_by(|a, b| a.0 == b.0) {
+            let number = repeats[0].0 as usize;
+            for (before, &(_, at)) in repeats.iter().enumerate() {
+                let more = saturated(before + 1) - saturated(before);
+                gains[at as usize][0] = more * self.terms[number].1 * weights[number];
+            }
+        }
+        for met in matches.phrases.chunk_by(|a, b| a.theme == b.theme) {
+            for met in met.iter().take(MOST_PHRASES_OF_A_THEME) {
+                gains[met.place.end - 1][1] += weights[self.terms.len() + met.theme as usize];
+            }
+        }
+        let (mut sums, mut peak) = ([0.0; 2], (f32::MIN, gains.len()));
+        for (length, gain) in (1..).zip(gains) {
+            sums = [sums[0] + gain[0], sums[1] + gain[1]];
+            let [of_terms, of_themes] = scales(length);
+            let score = sums[0] * of_terms + sums[1] * of_themes;
+            if length >= SHORTEST_START && score > peak.0 {
+                peak = (score, length);
+            }
+        }
+        self.up_to(peak.1, matches)
+    }
+
+    fn find(&self, Terms(terms): &Terms) -> Matches {
         let index = self.index.get_or_init(|| self.build_index());
-        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::<PhraseId>::new());
+        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::<Met>::new());
         for (at, &term) in terms.iter().enumerate() {
             let Some(entry) = index.by_term.get(&term) else { continue };
-            known.extend(entry.number);
+            known.extend(entry.number.map(|number| (number, at as u32)));
             let mut add_phrases = |second| {
-                let starting = index.phrases.get(&(term, second)).into_iter().flatten();
-                phrases.extend(starting.filter(|&&(theme, phrase)| {
-                    terms[at..].starts_with(&self.themes[theme as usize].phrases[phrase as usize].1)
-                }));
+                for &(theme, phrase) in index.phrases.get(&(term, second)).into_iter().flatten() {
+                    let sought = &self.themes[theme as usize].phrases[phrase as usize].1;
+                    if terms[at..].starts_with(sought) {
+                        phrases.push(Met { theme, phrase, place: at..at + sought.len() });
+                    }
+                }
             };
             if entry.is_phrase {
                 add_phrases(None);
@@ -133,25 +186,24 @@ impl Vocabulary {
                 add_phrases(Some(next));
             }
         }
-        known.sort_unstable();
-        phrases.sort_unstable();
-        phrases.dedup();
+        known.sort_unstable_by_key(|&(number, at)| u64::from(number) << 32 | u64::from(at));
+        phrases.sort_by_key(|met| (met.theme, met.phrase));
+        phrases.dedup_by_key(|met| (met.theme, met.phrase));
+        phrases.sort_by_key(|met| (met.theme, met.place.end));
+        Matches { terms: known, phrases }
+    }
 
-        let length = terms.len() as f32;
-        let term_scale = (length + LENGTH_FLOOR).sqrt().recip();
-        let of_terms = known.chunk_by(u32::eq).map(|repeats| {
-            let count = repeats.len() as f32;
-            (
-                repeats[0],
-                2.0 * count / (count + 1.0) * self.terms[repeats[0] as usize].1 * term_scale,
-            )
+    fn up_to(&self, length: usize, Matches { mut terms, mut phrases }: Matches) -> Reading {
+        terms.retain(|&(_, at)| (at as usize) < length);
+        phrases.retain(|met| met.place.end <= length);
+        let [term_scale, theme_scale] = scales(length);
+        let of_terms = terms.chunk_by(|a, b| a.0 == b.0).map(|repeats| {
+            let number = repeats[0].0;
+            (number, saturated(repeats.len()) * self.terms[number as usize].1 * term_scale)
         });
-        let theme_scale = (SHORT_TEXT_TERMS / length).sqrt().min(1.0);
-        let of_themes = phrases.chunk_by(|a, b| a.0 == b.0).map(|met| {
-            (
-                self.terms.len() as u32 + met[0].0,
-                met.len().min(MOST_PHRASES_OF_A_THEME) as f32 * theme_scale,
-            )
+        let of_themes = phrases.chunk_by(|a, b| a.theme == b.theme).map(|met| {
+            let count = met.len().min(MOST_PHRASES_OF_A_THEME) as f32;
+            (self.terms.len() as u32 + met[0].theme, count * theme_scale)
         });
         Reading { features: of_terms.chain(of_themes).collect(), phrases }
     }
@@ -173,4 +225,15 @@ impl Vocabulary {
         }
         index
     }
+}
+
+/// How much a term counts that a text holds so many times.
+fn saturated(count: usize) -> f32 {
+    2.0 * count as f32 / (count as f32 + 1.0)
+}
+
+/// What the values of terms and of themes are multiplied by in a text of so many terms.
+fn scales(length: usize) -> [f32; 2] {
+    let length = length as f32;
+    [(length + LENGTH_FLOOR).sqrt().recip(), (SHORT_TEXT_TERMS / length).sqrt().min(1.0)]
 }

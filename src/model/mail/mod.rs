@@ -2,6 +2,8 @@
 //!
 //! Each gives log-odds that are zero when it sees nothing, so that the verdict can add them up.
 
+mod adaptation;
+mod general;
 mod opinion;
 mod own;
 mod stored;
@@ -10,72 +12,33 @@ mod text;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::adaptation::Adaptation;
+pub(crate) use self::general::{GeneralModel, Wording};
 use self::opinion::Opinion;
-pub(crate) use self::opinion::log_odds;
+pub(crate) use self::opinion::{MailScores, RULES_ALONE, log_odds};
 pub(crate) use self::own::{OwnModel, unit_row};
 pub(crate) use self::structure::StructureModel;
 pub(crate) use self::text::TextModel;
 use super::file::{FormatError, damaged};
 use crate::evidence::mail::MailEvidence;
-use crate::features::mail::MailFeatures;
-use crate::record::{ModelScore, Thresholds};
+use crate::features::mail::{MailFeatures, Parties};
+use crate::record::Thresholds;
 
 /// A model that scores messages.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(from = "stored::Stored", into = "stored::Stored")]
 pub struct MailModel {
     pub(crate) general: Option<GeneralModel>,
     pub(crate) own: Option<(OwnModel, Thresholds)>,
-}
-
-/// What holds for anyone's mail. The thresholds apply to the two models joined.
-#[derive(Debug, Clone)]
-pub(crate) struct GeneralModel {
-    pub(crate) text: TextModel,
-    pub(crate) structure: StructureModel,
-    pub(crate) thresholds: Thresholds,
-}
-
-/// What the parts of a model say of one message, as log-odds.
-#[derive(Debug, Default)]
-pub(crate) struct MailScores {
-    pub(crate) structure: f64,
-    pub(crate) text: f64,
-    /// A pipeline takes the place of the other two.
-    pub(crate) pipeline: f64,
-    /// Those of the general model or the pipeline.
-    pub(crate) thresholds: Option<Thresholds>,
-    /// What the user's own mail adds, and the thresholds that then hold.
-    pub(crate) correction: Option<(f64, Thresholds)>,
-    /// Each opinion with its reasons, for the record.
-    pub(crate) listed: Vec<ModelScore>,
-}
-
-impl MailScores {
-    /// Lists an opinion and returns its log-odds. Weights that add up to no number say nothing.
-    fn list(&mut self, name: &str, opinion: Option<Opinion>, thresholds: Thresholds) -> f64 {
-        let Some(opinion) = opinion.filter(|it| it.log_odds.is_finite()) else { return 0.0 };
-        let log_odds = opinion.log_odds;
-        self.listed.push(opinion.into_score(name, thresholds));
-        log_odds
-    }
+    /// Each starts from what all before it make of a message.
+    pub(crate) adaptations: Vec<Adaptation>,
 }
 
 impl MailModel {
-    pub(super) fn score(&self, mail: &crate::mail::MailFacts) -> Vec<ModelScore> {
-        self.weigh(&MailEvidence::new(mail, &Default::default())).listed
-    }
-
     /// The opinion of each part that has something to go on.
     pub(crate) fn weigh(&self, evidence: &MailEvidence) -> MailScores {
-        let (features, mut scores) = (MailFeatures::of(evidence), MailScores::default());
-        if let Some(GeneralModel { text, structure, thresholds }) = &self.general {
-            let by_structure = structure.judge(features.signals);
-            let by_text = text.judge(&evidence.mail.text, &features.terms);
-            scores.structure = scores.list("mail-structure", by_structure, *thresholds);
-            scores.text = scores.list("mail-text", by_text, *thresholds);
-            scores.thresholds = Some(*thresholds);
-        }
+        let features = MailFeatures::of(evidence);
+        let mut scores = self.general.as_ref().map(|it| it.weigh(&features)).unwrap_or_default();
         if let Some((own, thresholds)) = &self.own {
             let opinion = Some(own.judge(evidence, &features));
             if let OwnModel::Pipeline { .. } = own {
@@ -86,19 +49,24 @@ impl MailModel {
                 scores.correction = Some((log_odds, *thresholds));
             }
         }
+        if !self.adaptations.is_empty() {
+            let (parties, mut sum) =
+                (Parties::of(evidence, &features.body.terms), Opinion::default());
+            self.adaptations.iter().for_each(|it| sum.add(it.judge(&features, &parties)));
+            let thresholds = scores.thresholds.unwrap_or(RULES_ALONE);
+            scores.adaptation = scores.list("mail-own", Some(sum), thresholds);
+        }
         scores
     }
 
     pub(super) fn validate(&self) -> Result<(), FormatError> {
-        if let Some(general) = &self.general {
-            super::validate_thresholds(general.thresholds)?;
-            general.text.validate()?;
-            general.structure.validate()?;
+        if self.general.is_none() && self.own.is_none() && self.adaptations.is_empty() {
+            return Err(damaged("it is empty"));
         }
-        match &self.own {
-            Some((own, thresholds)) => super::validate_thresholds(*thresholds).and(own.validate()),
-            None if self.general.is_none() => Err(damaged("it is empty")),
-            None => Ok(()),
+        if let Some((own, thresholds)) = &self.own {
+            super::validate_thresholds(*thresholds).and(own.validate())?;
         }
+        self.general.iter().try_for_each(GeneralModel::validate)?;
+        self.adaptations.iter().try_for_each(Adaptation::validate)
     }
 }

@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 
 use super::opinion::{Opinion, log_odds, side, validate_weights};
 use super::structure::StructureModel;
-use super::text::{self, TextModel};
+use super::text::{self, Extent, TextModel};
 use crate::evidence::mail::MailEvidence;
-use crate::features::mail::{MailFeatures, Reading, Terms, Vocabulary, parties};
+use crate::features::mail::{MailFeatures, Reading, Terms, Vocabulary, carried_parties};
 use crate::learn::{self, RowBuf};
 use crate::model::FormatError;
 
 #[derive(Debug, Clone)]
 pub(crate) enum OwnModel {
-    /// How the user's mail departs from what the general model and the rules expect.
+    /// How the user's mail departs from what the general model and the rules expect. Stored models
+    /// hold this; training makes an [`super::Adaptation`].
     Correction {
         bias: f32,
         text: TextModel,
         structure: StructureModel,
-        /// A weight for each of the [`parties`] that the user's mail shows.
+        /// A weight for each of the [`carried_parties`] that the user's mail shows.
         parties: BTreeMap<String, f32>,
     },
     /// Any pipeline over TF-IDF.
@@ -33,25 +34,18 @@ pub(crate) fn unit_row(vocabulary: &Vocabulary, terms: &Terms) -> RowBuf {
 
 impl OwnModel {
     pub(super) fn judge(&self, evidence: &MailEvidence, features: &MailFeatures) -> Opinion {
-        let (mail, terms, signals) = (evidence.mail, &features.terms, features.signals);
+        let tokens = &features.body;
         match self {
             Self::Correction { bias, text, structure, parties: weights } => {
                 let mut sum = Opinion { log_odds: f64::from(*bias), reasons: Vec::new() };
-                for part in
-                    [text.judge(&mail.text, terms), structure.judge(signals)].into_iter().flatten()
-                {
-                    sum.add(part);
-                }
-                for party in parties(evidence) {
-                    let Some(&weight) = weights.get(&party) else { continue };
-                    let kind = if weight > 0.0 { "unwanted" } else { "wanted" };
-                    sum.log_odds += f64::from(weight);
-                    sum.reasons.push((weight.into(), format!("{party}, as in your {kind} mail")));
-                }
+                let parts =
+                    [text.judge(tokens, Extent::Whole, 0.0), structure.judge(features.signals)];
+                parts.into_iter().flatten().for_each(|part| sum.add(part));
+                carried_parties(evidence).iter().for_each(|party| sum.add_party(party, weights));
                 sum
             }
             Self::Pipeline { vocabulary, fitted } => {
-                let row = unit_row(vocabulary, terms);
+                let row = unit_row(vocabulary, &tokens.terms);
                 let log_odds = log_odds(fitted.probability(row.as_row()));
                 let moves = fitted.contributions(row.as_row()).into_iter();
                 let present = moves.filter(|moved| row.as_row().get(moved.column) != 0.0);
@@ -59,7 +53,7 @@ impl OwnModel {
                 let reading = Reading { features, phrases: Vec::new() };
                 Opinion {
                     log_odds,
-                    reasons: text::reasons(vocabulary, reading, side(log_odds), &mail.text),
+                    reasons: text::reasons(vocabulary, reading, side(log_odds), tokens),
                 }
             }
         }

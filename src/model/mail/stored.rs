@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GeneralModel, MailModel, OwnModel, StructureModel, TextModel};
+use super::{Adaptation, GeneralModel, MailModel, OwnModel, StructureModel, TextModel, Wording};
 use crate::evidence::mail::Signal;
 use crate::features::mail::{Term, Theme, Vocabulary};
 use crate::learn;
@@ -15,15 +15,32 @@ use crate::record::Thresholds;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stored {
-    general: Option<General>,
-    own: Option<(Own, StoredThresholds)>,
+    general: General,
+    own: Learnt,
 }
 
 #[derive(Serialize, Deserialize)]
-struct General {
+enum General {
+    None,
+    Plain(Text, Structure, StoredThresholds),
+    /// With the bias of its text model, and the share of it that counts for each signal named.
+    WithWording(Text, Structure, StoredThresholds, f32, BTreeMap<String, f32>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "it lives only while a file is read or written")]
+enum Learnt {
+    Nothing,
+    One(Own, StoredThresholds),
+    Adapted(Option<(Own, StoredThresholds)>, Vec<StoredAdaptation>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredAdaptation {
+    bias: f32,
     text: Text,
     structure: Structure,
-    thresholds: StoredThresholds,
+    parties: BTreeMap<String, f32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,19 +98,56 @@ macro_rules! both_ways {
 
 both_ways!(Thresholds, StoredThresholds, { suspicious, malicious });
 both_ways!(TextModel, Text, { vocabulary, weights });
-both_ways!(GeneralModel, General, { text, structure, thresholds });
+both_ways!(Adaptation, StoredAdaptation, { bias, text, structure, parties });
 
 impl From<MailModel> for Stored {
     fn from(model: MailModel) -> Self {
-        let own = model.own.map(|(own, thresholds)| (own.into(), thresholds.into()));
-        Self { general: model.general.map(General::from), own }
+        let general = model.general.map_or(General::None, |it| {
+            let (text, structure, thresholds) =
+                (it.text.into(), it.structure.into(), it.thresholds.into());
+            let Some(Wording { bias, shares }) = it.wording else {
+                return General::Plain(text, structure, thresholds);
+            };
+            let shares =
+                shares.into_iter().map(|(signal, share)| (signal.name().to_owned(), share));
+            General::WithWording(text, structure, thresholds, bias, shares.collect())
+        });
+        let own = match model.own.map(|(own, thresholds)| (own.into(), thresholds.into())) {
+            own if !model.adaptations.is_empty() => {
+                Learnt::Adapted(own, model.adaptations.into_iter().map(Into::into).collect())
+            }
+            Some((own, thresholds)) => Learnt::One(own, thresholds),
+            None => Learnt::Nothing,
+        };
+        Self { general, own }
     }
 }
 
 impl From<Stored> for MailModel {
     fn from(stored: Stored) -> Self {
-        let own = stored.own.map(|(own, thresholds)| (own.into(), thresholds.into()));
-        Self { general: stored.general.map(GeneralModel::from), own }
+        let model = |text: Text, structure: Structure, thresholds: StoredThresholds, wording| {
+            let (text, structure, thresholds) = (text.into(), structure.into(), thresholds.into());
+            Some(GeneralModel { text, structure, thresholds, wording })
+        };
+        let general = match stored.general {
+            General::None => None,
+            General::Plain(text, structure, thresholds) => model(text, structure, thresholds, None),
+            General::WithWording(text, structure, thresholds, bias, shares) => {
+                let shares =
+                    shares.iter().filter_map(|(name, it)| Some((Signal::named(name)?, *it)));
+                model(text, structure, thresholds, Some(Wording { bias, shares: shares.collect() }))
+            }
+        };
+        let (own, adaptations) = match stored.own {
+            Learnt::Nothing => (None, Vec::new()),
+            Learnt::One(own, thresholds) => (Some((own, thresholds)), Vec::new()),
+            Learnt::Adapted(own, adaptations) => (own, adaptations),
+        };
+        Self {
+            general,
+            own: own.map(|(own, thresholds)| (own.into(), thresholds.into())),
+            adaptations: adaptations.into_iter().map(Into::into).collect(),
+        }
     }
 }
 

@@ -22,12 +22,15 @@ impl StructureModel {
         signals.iter().map(|signal| self.weight(signal)).sum()
     }
 
-    /// `None` if the message shows no signal.
+    /// `None` if the message shows no signal that has a weight.
     pub(super) fn judge(&self, signals: Signals) -> Option<Opinion> {
         let log_odds = self.log_odds(signals);
         let agreeing = signals.iter().filter(|&signal| self.weight(signal) * log_odds > 0.0);
         let reasons = agreeing.map(|signal| (self.weight(signal), signal.reason().to_owned()));
-        (signals != Signals::default()).then(|| Opinion { log_odds, reasons: reasons.collect() })
+        signals
+            .iter()
+            .any(|signal| self.weight(signal) != 0.0)
+            .then(|| Opinion { log_odds, reasons: reasons.collect() })
     }
 
     pub(super) fn validate(&self) -> Result<(), FormatError> {

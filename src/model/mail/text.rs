@@ -1,16 +1,33 @@
 //! A linear model over a message's terms and themes.
 
 use super::opinion::{Opinion, side, validate_weights};
-use crate::features::mail::{Feature, Reading, Terms, Vocabulary};
+use crate::features::mail::{Feature, Reading, Tokens, Vocabulary};
 use crate::model::file::{FormatError, damaged};
 
 const MOST_QUOTES: usize = 4;
+const SHORTEST_QUOTED_WORD: usize = 4;
+/// They may move a score, but tell a reader nothing.
+#[rustfmt::skip]
+const FUNCTION_WORDS: &[&str] = &[
+    "about", "also", "been", "being", "below", "could", "does", "from", "have", "here", "into", "just",
+    "more", "only", "ours", "over", "should", "some", "than", "that", "their", "them", "then", "there",
+    "these", "they", "this", "very", "were", "what", "when", "which", "will", "with", "would", "your",
+    "yours",
+];
 
 /// A weight for each feature of a vocabulary.
 #[derive(Debug, Clone)]
 pub(crate) struct TextModel {
     pub(super) vocabulary: Vocabulary,
     pub(super) weights: Vec<f32>,
+}
+
+/// How much of a text is scored.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Whole,
+    /// From its start to where the score is highest, so that no filler after that can lower it.
+    UpToPeak,
 }
 
 impl TextModel {
@@ -29,16 +46,20 @@ impl TextModel {
     }
 
     /// `None` if the text holds nothing that the model knows.
-    pub(super) fn judge(&self, text: &str, terms: &Terms) -> Option<Opinion> {
-        let mut reading = self.vocabulary.read(terms);
+    pub(super) fn judge(&self, tokens: &Tokens, extent: Extent, bias: f32) -> Option<Opinion> {
+        let mut reading = match extent {
+            Extent::Whole => self.vocabulary.read(&tokens.terms),
+            Extent::UpToPeak => self.vocabulary.read_to_peak(&tokens.terms, &self.weights),
+        };
         reading.features.first()?;
         for (number, value) in &mut reading.features {
             *value *= self.weights[*number as usize];
         }
-        let log_odds = reading.features.iter().map(|moved| f64::from(moved.1)).sum();
+        let moves = reading.features.iter().map(|moved| f64::from(moved.1));
+        let log_odds = f64::from(bias) + moves.sum::<f64>();
         Some(Opinion {
             log_odds,
-            reasons: reasons(&self.vocabulary, reading, side(log_odds), text),
+            reasons: reasons(&self.vocabulary, reading, side(log_odds), tokens),
         })
     }
 
@@ -51,12 +72,12 @@ impl TextModel {
 }
 
 /// One reason for each theme and one for all words, from a reading whose values are how far each
-/// feature moved the score.
+/// feature moved the score. They quote the text as it stands.
 pub(super) fn reasons(
     vocabulary: &Vocabulary,
     reading: Reading,
     side: f64,
-    text: &str,
+    tokens: &Tokens,
 ) -> Vec<(f64, String)> {
     let (mut reasons, mut words) = (Vec::new(), Vec::with_capacity(reading.features.len()));
     for (number, amount) in reading.features {
@@ -65,32 +86,38 @@ pub(super) fn reasons(
             _ if side * amount <= 0.0 => {}
             Feature::Term(term) => words.push((side * amount, term)),
             Feature::Theme(number, theme) => {
-                let met = reading.phrases.iter().filter(|met| met.0 == number);
-                let phrases = met.map(|met| &theme.phrases[met.1 as usize].0);
+                let met = reading.phrases.iter().filter(|met| met.theme == number);
+                let phrases = met.map(|met| tokens.quote(met.place.clone()));
                 reasons.push((amount, quoting(&["speaks of ", &theme.about], phrases)));
             }
         }
     }
     let strongest_first = |a: &(f64, _), b: &(f64, _)| b.0.total_cmp(&a.0);
-    if words.len() > MOST_QUOTES {
-        words.select_nth_unstable_by(MOST_QUOTES, strongest_first);
-        words.truncate(MOST_QUOTES);
+    if words.len() > 2 * MOST_QUOTES {
+        words.select_nth_unstable_by(2 * MOST_QUOTES, strongest_first);
+        words.truncate(2 * MOST_QUOTES);
     }
     words.sort_by(strongest_first);
     if !words.is_empty() {
         let kind = if side > 0.0 { "unwanted" } else { "wanted" };
-        let written = words.iter().map(|word| word.1.as_written_in(text));
-        let amount: f64 = words.iter().map(|word| word.0).sum();
-        reasons.push((side * amount, quoting(&["uses words of ", kind, " mail"], written)));
+        let written = words.iter().filter_map(|word| tokens.first(word.1)).filter(is_telling);
+        let amount: f64 = words.iter().take(MOST_QUOTES).map(|word| word.0).sum();
+        reasons.push((side * amount, quoting(&["is worded like ", kind, " mail"], written)));
     }
     reasons
 }
 
-fn quoting(lead: &[&str], quotes: impl Iterator<Item = impl AsRef<str>>) -> String {
+fn is_telling(word: &&str) -> bool {
+    word.len() >= SHORTEST_QUOTED_WORD
+        && word.chars().all(char::is_alphabetic)
+        && !FUNCTION_WORDS.contains(word)
+}
+
+fn quoting<'a>(lead: &[&str], quotes: impl Iterator<Item = &'a str>) -> String {
     let mut reason = String::with_capacity(128);
     reason.extend(lead.iter().copied());
     for (at, quote) in quotes.take(MOST_QUOTES).enumerate() {
-        reason.extend([if at == 0 { ": \"" } else { ", \"" }, quote.as_ref(), "\""]);
+        reason.extend([if at == 0 { ": \"" } else { ", \"" }, quote, "\""]);
     }
     reason
 }

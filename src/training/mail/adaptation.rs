@@ -1,213 +1,203 @@
-//! Learns how one user's mail departs from what the general model and the rules make of it.
+//! Learns how one user's mail departs from what a model and the rules make of it.
 //!
 //! Each message starts from the log-odds that a scan would give it, so the weights go to what that
-//! scan gets wrong, and mail unlike any that the user labelled is still judged as before.
+//! scan gets wrong. They are fitted in stages, from what reaches most mail to what reaches least:
+//! words and signals, then senders, linked sites, and last the very messages that are still wrong.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::MailCorpus;
 use super::general::signal_features;
 use super::regression::{self, Example, Prior};
 use crate::evidence::mail::{MailEvidence, Signal, Signals};
-use crate::features::mail::{MailFeatures, Terms, Vocabulary, parties};
-use crate::learn::{LearnError, Split, sigmoid};
-use crate::model::mail::{GeneralModel, OwnModel, StructureModel, TextModel};
-use crate::model::{Body, Card, Kind, MailModel, Model, Models, Rate};
-use crate::record::{Finding, Thresholds};
+use crate::features::mail::{MailFeatures, Parties, Terms, Vocabulary};
+use crate::model::mail::{Adaptation, StructureModel, TextModel};
+use crate::model::{Body, MailModel, Model, Models};
+use crate::record::Finding;
+use crate::training::TrainingError;
 use crate::training::error::unusable;
-use crate::training::thresholds::Scored;
-use crate::training::{self, Corpus, TrainingError};
-use crate::verdict;
+use crate::verdict::mail::Balance;
 
-/// Both classes weigh the same in the fit, so even odds divide them.
-const THRESHOLDS: Thresholds = Thresholds { suspicious: 0.4, malicious: 0.5 };
 /// The L2 penalty on each kind of weight, against a weight of one for a message.
 const TERM_PENALTY: f64 = 0.03;
 const SIGNAL_PENALTY: f64 = 0.5;
-const PARTY_PENALTY: f64 = 0.3;
-const BIAS_PENALTY: f64 = 0.7;
+const BIAS_PENALTY: f64 = 0.1;
+const SENDER_PENALTY: f64 = 0.01;
+const SITE_PENALTY: f64 = 0.1;
+const COPY_PENALTY: f64 = 0.005;
+/// Words reach mail of all senders, so they are learnt only from this many messages of each class.
+const FEWEST_FOR_WORDS: usize = 20;
+/// In learning words, the wanted mail as a whole weighs this many times as much as the unwanted.
+const FALSE_POSITIVE_COST: f64 = 4.0;
 const MOST_TERMS: usize = 20_000;
-const FOLDS: usize = 5;
+/// A name with less weight is not worth keeping.
+const LEAST_WEIGHT: f64 = 0.05;
 
 /// What a user's model starts from.
-pub struct Start {
-    model: MailModel,
-}
+pub struct Start(pub(super) MailModel);
 
 /// What is kept of one labelled message.
 pub(super) struct Message {
-    pub(super) terms: Terms,
+    pub terms: Terms,
     signals: Signals,
-    parties: Vec<String>,
-    offset: f64,
+    pub parties: Parties,
+    /// What a scan with the starting model makes of it.
+    pub balance: Balance,
 }
 
 impl Start {
     /// The model that is compiled into the program.
     pub fn shipped() -> Self {
-        Self::with(Models::embedded().mail().and_then(|model| model.general.clone()))
+        Self(Models::embedded().mail().cloned().unwrap_or_default())
     }
 
     /// No model: only the user's mail counts, beside the rules.
     pub fn nothing() -> Self {
-        Self::with(None)
+        Self(MailModel::default())
     }
 
-    /// The general model in a file, without whatever was learnt on top of it.
+    /// The model in a file, with all that it has learnt.
     pub fn file(path: &Path) -> Result<Self, TrainingError> {
         match Model::open(path).map_err(|error| unusable(path, error.fault))?.body {
-            Body::Mail(MailModel { general: general @ Some(_), .. }) => Ok(Self::with(general)),
-            _ => Err(unusable(
-                path,
-                "it holds no general mail model to adapt; a mail recipe makes one",
-            )),
+            Body::Mail(model) => Ok(Self(model)),
+            _ => Err(unusable(path, "it is no model of mail; `cribble train mail` makes one")),
         }
-    }
-
-    fn with(general: Option<GeneralModel>) -> Self {
-        Self { model: MailModel { general, own: None } }
     }
 
     pub(super) fn digest(&self, evidence: &MailEvidence, findings: &[Finding]) -> Message {
-        let MailFeatures { terms, signals } = MailFeatures::of(evidence);
-        let scores = self.model.weigh(evidence);
-        Message {
-            terms,
-            signals,
-            parties: parties(evidence),
-            offset: verdict::mail::head_start(findings, &scores),
-        }
+        let MailFeatures { body, signals, .. } = MailFeatures::of(evidence);
+        let balance = Balance::of(findings, &self.0.weigh(evidence));
+        Message { parties: Parties::of(evidence, &body.terms), terms: body.terms, signals, balance }
     }
 }
 
-/// Numbers the features: the signals, the bias, the parties, then the terms.
-struct Layout<'a> {
-    parties: BTreeMap<&'a str, u32>,
+/// A message with its label, and what the stages so far add to its log-odds.
+struct Lesson<'a> {
+    message: &'a Message,
+    is_unwanted: bool,
+    added: f64,
+}
+
+impl Lesson<'_> {
+    /// Unwanted mail must pass the upper threshold, and wanted mail stay below the lower one.
+    fn example(&self, features: Vec<(u32, f32)>, weight: f64) -> Example {
+        let Balance { log_odds, suspicious, malicious } = self.message.balance;
+        let offset = log_odds + self.added - if self.is_unwanted { malicious } else { suspicious };
+        Example { features, offset, is_unwanted: self.is_unwanted, weight }
+    }
+
+    fn is_wrong(&self) -> bool {
+        (self.example(Vec::new(), 0.0).offset >= 0.0) != self.is_unwanted
+    }
+}
+
+/// What was learnt.
+pub(super) struct Fitted {
     vocabulary: Vocabulary,
+    /// Of the signals, the bias, then the terms.
+    weights: Vec<f64>,
+    parties: BTreeMap<String, f32>,
 }
 
 const BIAS: usize = Signal::ALL.len();
 
-impl<'a> Layout<'a> {
-    fn of(messages: &[&'a Message]) -> Self {
-        let mut parties: BTreeMap<_, _> =
-            messages.iter().flat_map(|it| &it.parties).map(|party| (party.as_str(), 0)).collect();
-        parties.values_mut().zip(BIAS as u32 + 1..).for_each(|(slot, number)| *slot = number);
-        let mut shares = super::reading::shares(messages.iter().map(|message| &message.terms));
-        // A word of one message alone tells nothing about the next, and may be private.
-        shares.retain(|share| share.1 * messages.len() as f64 > 1.5);
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Self {
-            parties,
-            vocabulary: Vocabulary::new(shares.into_iter().take(MOST_TERMS), Vec::new()),
-        }
+impl Fitted {
+    pub fn to<'a>(labelled: impl Iterator<Item = (&'a Message, bool)>) -> Self {
+        let lesson = |(message, is_unwanted)| Lesson { message, is_unwanted, added: 0.0 };
+        let mut lessons: Vec<_> = labelled.map(lesson).collect();
+        let mut fitted = Self::words(&lessons);
+        lessons.iter_mut().for_each(|it| it.added = fitted.by_words(it.message));
+        fitted.add_names(&mut lessons, Prior::free(SENDER_PENALTY), |it| {
+            it.message.parties.sender.as_slice()
+        });
+        let against = Prior { bounds: (0.0, f64::MAX), ..Prior::free(SITE_PENALTY) };
+        fitted.add_names(&mut lessons, against, |it| &it.message.parties.sites);
+        fitted.add_names(&mut lessons, Prior::free(COPY_PENALTY), |it| match it.is_wrong() {
+            true => std::slice::from_ref(&it.message.parties.copy),
+            false => &[],
+        });
+        fitted
     }
 
-    fn first_term(&self) -> usize {
-        BIAS + 1 + self.parties.len()
+    fn words(lessons: &[Lesson]) -> Self {
+        // That the user wants a flagged message speaks for its sender, and not for its words.
+        let lessons: Vec<_> = lessons
+            .iter()
+            .filter(|it| it.is_unwanted || !it.message.balance.is_flagged())
+            .collect();
+        let unwanted = lessons.iter().filter(|it| it.is_unwanted).count();
+        let wanted = lessons.len() - unwanted;
+        let (vocabulary, parties) = Default::default();
+        let mut fitted = Self { vocabulary, weights: vec![0.0; BIAS + 1], parties };
+        if wanted.min(unwanted) < FEWEST_FOR_WORDS {
+            return fitted;
+        }
+        let mut shares = super::reading::shares(lessons.iter().map(|it| &it.message.terms));
+        // A word of one message alone tells nothing about the next, and may be private.
+        shares.retain(|share| share.1 * lessons.len() as f64 > 1.5);
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        fitted.vocabulary = Vocabulary::new(shares.into_iter().take(MOST_TERMS), Vec::new());
+        let of_wanted = (FALSE_POSITIVE_COST * unwanted as f64 / wanted as f64).max(1.0);
+        let example = |it: &&Lesson| {
+            it.example(fitted.features(it.message), if it.is_unwanted { 1.0 } else { of_wanted })
+        };
+        let kinds = [
+            (Prior { bounds: (0.0, f64::MAX), ..Prior::free(SIGNAL_PENALTY) }, BIAS),
+            (Prior { bounds: (f64::MIN, 0.0), ..Prior::free(BIAS_PENALTY) }, 1),
+            (Prior::free(TERM_PENALTY), fitted.vocabulary.width()),
+        ];
+        let priors: Vec<_> = kinds.into_iter().flat_map(|(it, count)| vec![it; count]).collect();
+        fitted.weights = regression::fit(&lessons.iter().map(example).collect::<Vec<_>>(), &priors);
+        fitted
     }
 
     fn features(&self, message: &Message) -> Vec<(u32, f32)> {
-        let parties = message.parties.iter().filter_map(|party| self.parties.get(party.as_str()));
         let terms = self.vocabulary.read(&message.terms).features.into_iter();
-        signal_features(message.signals)
-            .chain([&(BIAS as u32)].into_iter().chain(parties).map(|&number| (number, 1.0)))
-            .chain(terms.map(|(number, value)| (number + self.first_term() as u32, value)))
-            .collect()
+        let terms = terms.map(|(number, value)| (number + BIAS as u32 + 1, value));
+        signal_features(message.signals).chain([(BIAS as u32, 1.0)]).chain(terms).collect()
     }
 
-    fn priors(&self) -> Vec<Prior> {
-        let kinds = [
-            (SIGNAL_PENALTY, BIAS),
-            (BIAS_PENALTY, 1),
-            (PARTY_PENALTY, self.parties.len()),
-            (TERM_PENALTY, self.vocabulary.width()),
-        ];
-        kinds.into_iter().flat_map(|(penalty, count)| vec![Prior::free(penalty); count]).collect()
+    fn by_words(&self, message: &Message) -> f64 {
+        regression::log_odds(self.features(message), &self.weights).max(0.0)
     }
 
-    fn model(&self, weights: &[f64]) -> OwnModel {
-        let party =
-            |(&party, &number): (&&str, &u32)| (party.to_owned(), weights[number as usize] as f32);
-        OwnModel::Correction {
-            bias: weights[BIAS] as f32,
-            text: TextModel::new(&self.vocabulary, &weights[self.first_term()..]),
-            structure: StructureModel::new(&weights[..BIAS]),
-            parties: self.parties.iter().map(party).collect(),
-        }
-    }
-}
-
-impl MailCorpus {
-    pub(super) fn adapted(&self, seed: u64) -> Result<Model, TrainingError> {
-        let all: Vec<usize> = (0..self.messages.len()).collect();
-        let (layout, weights) = self.fit(&all)?;
-        let general = self.start.model.general.clone();
-        let beside =
-            if general.is_some() { "the general model and the rules" } else { "the rules" };
-        let card = Card {
-            kind: Kind::Mail,
-            about: format!(
-                "Corrects {beside} by {} terms and {} senders and sites of your own mail.",
-                layout.vocabulary.width(),
-                layout.parties.len()
-            ),
-            pipeline: "logistic regression over terms, signals, senders and sites".to_owned(),
-            data: training::sources(&self.examples),
-            rates: self.rates(seed),
-            ..Card::default()
+    /// Fits a weight for each of the names that `names_of` gives.
+    fn add_names<'a>(
+        &mut self,
+        lessons: &mut [Lesson<'a>],
+        prior: Prior,
+        names_of: impl Fn(&Lesson<'a>) -> &'a [String],
+    ) {
+        let mut numbers = BTreeMap::new();
+        let mut example = |lesson: &Lesson<'a>| {
+            let feature = |name| {
+                let next = numbers.len() as u32;
+                (*numbers.entry(name).or_insert(next), 1.0)
+            };
+            lesson.example(names_of(lesson).iter().map(feature).collect(), 1.0)
         };
-        let own = Some((layout.model(&weights), THRESHOLDS));
-        Ok(Model { card, body: Body::Mail(MailModel { general, own }) })
+        let examples: Vec<_> = lessons.iter().map(&mut example).collect();
+        let weights = regression::fit(&examples, &vec![prior; numbers.len()]);
+        for (lesson, example) in lessons.iter_mut().zip(examples) {
+            lesson.added += regression::log_odds(example.features, &weights);
+        }
+        let named = numbers.into_iter().map(|(name, number)| (name, weights[number as usize]));
+        let kept = named.filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT);
+        self.parties.extend(kept.map(|(name, weight)| (name.clone(), weight as f32)));
     }
 
-    fn fit(&self, rows: &[usize]) -> Result<(Layout<'_>, Vec<f64>), LearnError> {
-        let positive = rows.iter().filter(|&&row| self.examples[row].positive).count();
-        let negative = rows.len() - positive;
-        if positive.min(negative) == 0 {
-            return Err(LearnError::OneClass { positive, negative });
-        }
-        let layout = Layout::of(&rows.iter().map(|&row| &self.messages[row]).collect::<Vec<_>>());
-        let example = |&row: &usize| {
-            let (message, is_unwanted) = (&self.messages[row], self.examples[row].positive);
-            let weight =
-                rows.len() as f64 / (2 * if is_unwanted { positive } else { negative }) as f64;
-            Example {
-                features: layout.features(message),
-                offset: message.offset,
-                is_unwanted,
-                weight,
-            }
-        };
-        let weights =
-            regression::fit(&rows.iter().map(example).collect::<Vec<_>>(), &layout.priors());
-        Ok((layout, weights))
+    /// What this adds to a message's log-odds.
+    pub fn log_odds(&self, message: &Message) -> f64 {
+        let by_names = message.parties.all().filter_map(|name| self.parties.get(name));
+        self.by_words(message) + f64::from(by_names.sum::<f32>())
     }
 
-    /// The error rates before and after, in folds that keep duplicates together. A handful of
-    /// messages is enough to adapt on but not to measure, and gives none.
-    fn rates(&self, seed: u64) -> Vec<Rate> {
-        let labels = training::labels(&self.examples, 0..self.examples.len());
-        let Ok(splits) = Split::grouped(&labels, &self.duplicate_groups(), FOLDS, seed) else {
-            return Vec::new();
-        };
-        let mut scores = vec![0.0; labels.len()];
-        for split in splits {
-            let Ok((layout, weights)) = self.fit(&split.train) else { return Vec::new() };
-            for row in split.test {
-                let message = &self.messages[row];
-                let correction = regression::log_odds(layout.features(message), &weights);
-                scores[row] = sigmoid(message.offset + correction);
-            }
+    pub fn into_model(self) -> Adaptation {
+        Adaptation {
+            bias: self.weights[BIAS] as f32,
+            text: TextModel::new(&self.vocabulary, &self.weights[BIAS + 1..]),
+            structure: StructureModel::new(&self.weights[..BIAS]),
+            parties: self.parties,
         }
-        let before = self.start.model.general.is_some().then(|| {
-            let scores = self.messages.iter().map(|message| sigmoid(message.offset)).collect();
-            Scored { labels: labels.clone(), scores }
-                .rate("your mail, before adapting".to_owned(), 0.5)
-        });
-        let after = Scored { labels, scores }
-            .rate(format!("your mail, left out in {FOLDS} folds"), THRESHOLDS.malicious);
-        before.into_iter().chain([after]).collect()
     }
 }

@@ -5,28 +5,33 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::adaptation::{Message, Start};
+use super::adaptation::{Fitted, Message, Start};
+use super::labels::{self, is_filed_as_junk};
 use super::pipeline::{learn_vocabulary, tf_idf};
 use super::reading::{self, Sample};
 use crate::evidence::mail::MailEvidence;
 use crate::features::mail::{Feature, Terms, Vocabulary};
+use crate::learn::sigmoid;
 use crate::learn::{Fitting, FoldResult, LearnError, Matrix, Pipeline, Select, Split, Validation};
-use crate::mail::folder::Folder;
 use crate::model::mail::{OwnModel, unit_row};
-use crate::model::{Body, Card, Kind, MailModel, Model};
-use crate::record::{Origin, Record};
+use crate::model::{Body, Card, Kind, MailModel, Model, Rate};
+use crate::record::Record;
 use crate::scan::Options;
 use crate::training::error::unusable;
+use crate::training::thresholds::Scored;
 use crate::training::{self, Corpus, Example, TrainingError, thresholds};
 
 /// More messages of one class cost memory and teach little.
 const MOST_MESSAGES: usize = 40_000;
+const FOLDS: usize = 5;
 
 /// Messages that are labelled wanted or unwanted.
 pub struct MailCorpus {
-    pub(super) start: Start,
-    pub(super) messages: Vec<Message>,
-    pub(super) examples: Vec<Example>,
+    start: Start,
+    messages: Vec<Message>,
+    examples: Vec<Example>,
+    /// The rows whose labels an adaptation learns from, in order.
+    believed: Vec<usize>,
     notes: Vec<String>,
     /// The terms of the latest [`Corpus::test`], which name its result's columns.
     tested_with: Mutex<Vocabulary>,
@@ -72,9 +77,10 @@ impl MailCorpus {
         options: &Options,
     ) -> Result<Self, TrainingError> {
         let mut classes = [(); 2].map(|()| Sample::of_at_most(MOST_MESSAGES));
-        let (mut unread, mut unlabelled) = (0, 0);
+        let (mut unread, mut unlabelled, mut is_inbox) = (0, 0, false);
         let scanner = reading::scanner(options);
         for (path, label) in paths {
+            is_inbox |= label.is_none();
             let digest = |evidence: &MailEvidence, record: &Record| {
                 let positive = label.or_else(|| is_filed_as_junk(&record.origin))?;
                 let source = path.display().to_string();
@@ -89,6 +95,9 @@ impl MailCorpus {
             })?;
         }
         let thinned = classes.iter().map(|class| class.seen - class.items.len()).sum();
+        let (messages, examples): (Vec<_>, Vec<_>) =
+            classes.into_iter().flat_map(|class| class.items).unzip();
+        let believed = labels::believed(&messages, &examples, is_inbox);
         let notes = [
             (unread, "could not be read"),
             (unlabelled, "are sent, draft or deleted mail"),
@@ -98,14 +107,14 @@ impl MailCorpus {
             .iter()
             .filter(|note| note.0 > 0)
             .map(|(count, why)| format!("Left out {count} items that {why}."));
-        let (messages, examples) = classes.into_iter().flat_map(|class| class.items).unzip();
-        Ok(Self {
-            start,
-            messages,
-            examples,
-            notes: notes.collect(),
-            tested_with: Mutex::default(),
-        })
+        let doubted = Some(messages.len() - believed.len()).filter(|&count| count > 0).map(|count| {
+            format!(
+                "Adapting does not learn from {count} flagged messages among the wanted mail, which \
+                 may be spam that was missed. If you want them, give them alone to --benign."
+            )
+        });
+        let notes = notes.chain(doubted).collect();
+        Ok(Self { start, messages, examples, believed, notes, tested_with: Mutex::default() })
     }
 
     fn texts(&self, rows: impl IntoIterator<Item = usize>) -> Vec<(&Terms, bool)> {
@@ -115,15 +124,61 @@ impl MailCorpus {
     }
 }
 
-/// `None` for mail that says nothing of what the user wants to receive.
-fn is_filed_as_junk(origin: &Origin) -> Option<bool> {
-    let folders = origin.folder.iter().flat_map(|folder| folder.split('/'));
-    let names = folders.chain(origin.labels.iter().map(String::as_str));
-    let roles: Vec<_> = names.filter_map(Folder::named).collect();
-    if roles.contains(&Folder::Junk) {
-        return Some(true);
+impl MailCorpus {
+    fn adapted(&self, seed: u64) -> Model {
+        let adaptation = self.fit(self.believed.iter()).into_model();
+        let mut model = self.start.0.clone();
+        let about = format!(
+            "Adds what {} terms and {} senders, sites and texts of your own mail show to {}.",
+            adaptation.text.term_count(),
+            adaptation.parties.len(),
+            match (&model.general, model.own.is_some() || !model.adaptations.is_empty()) {
+                (_, true) => "the rules and all that its base had learnt",
+                (Some(_), _) => "the general model and the rules",
+                (None, _) => "the rules",
+            }
+        );
+        model.adaptations.push(adaptation);
+        let card = Card {
+            kind: Kind::Mail,
+            about,
+            pipeline: "logistic regression over terms, signals, senders and sites".to_owned(),
+            data: training::sources(&self.examples),
+            rates: self.rates(seed),
+            ..Card::default()
+        };
+        Model { card, body: Body::Mail(model) }
     }
-    (!origin.deleted && roles.iter().all(|&role| role == Folder::Inbox)).then_some(false)
+
+    fn fit<'a>(&self, rows: impl Iterator<Item = &'a usize>) -> Fitted {
+        Fitted::to(rows.map(|&row| (&self.messages[row], self.examples[row].positive)))
+    }
+
+    /// The error rates before and after, in folds that keep duplicates together. A handful of
+    /// messages is enough to adapt on but not to measure, and gives none.
+    fn rates(&self, seed: u64) -> Vec<Rate> {
+        let labels = training::labels(&self.examples, 0..self.examples.len());
+        let Ok(splits) = Split::grouped(&labels, &self.duplicate_groups(), FOLDS, seed) else {
+            return Vec::new();
+        };
+        let mut added = vec![0.0; labels.len()];
+        for split in splits {
+            let is_believed = |row: &&usize| self.believed.binary_search(row).is_ok();
+            let fitted = self.fit(split.train.iter().filter(is_believed));
+            split.test.iter().for_each(|&row| added[row] = fitted.log_odds(&self.messages[row]));
+        }
+        let rate = |on: String, added: &[f64]| {
+            let margins =
+                self.messages.iter().map(|it| it.balance.log_odds - it.balance.suspicious);
+            let scores =
+                margins.zip(added).map(|(margin, added)| sigmoid(margin + added)).collect();
+            Scored { labels: labels.clone(), scores }.rate(on, 0.5)
+        };
+        vec![
+            rate("your mail, before adapting".to_owned(), &vec![0.0; labels.len()]),
+            rate(format!("your mail, left out in {FOLDS} folds"), &added),
+        ]
+    }
 }
 
 impl Corpus for MailCorpus {
@@ -180,12 +235,12 @@ impl Corpus for MailCorpus {
         let own = Some((OwnModel::Pipeline { vocabulary, fitted }, thresholds));
         Ok(Model {
             card: Card { kind: Kind::Mail, about, pipeline, data, rates, ..Card::default() },
-            body: Body::Mail(MailModel { general: None, own }),
+            body: Body::Mail(MailModel { own, ..MailModel::default() }),
         })
     }
 
     fn adapt(&self, seed: u64) -> Option<Result<Model, TrainingError>> {
-        Some(self.adapted(seed))
+        Some(Ok(self.adapted(seed)))
     }
 
     fn notes(&self) -> &[String] {

@@ -6,6 +6,7 @@ use super::regression::{self, Example, Prior};
 use crate::evidence::mail::{Signal, Signals};
 use crate::features::mail::{MailFeatures, Term, Theme, Vocabulary};
 use crate::learn::{Fitting, LearnError, Select};
+use crate::record::Finding;
 
 /// A term counts as used by a collection from this share of its messages.
 const LEAST_SHARE: f64 = 0.004;
@@ -15,6 +16,7 @@ const LEAST_RATIO: f64 = 1.5;
 const LEAST_COLLECTIONS: usize = 2;
 /// Each collection gives the selection of terms about this many messages, whatever its size.
 const MESSAGES_TO_SELECT_BY: usize = 400;
+const BIAS_PENALTY: f64 = 1e-4;
 
 /// The L2 penalty on each kind of weight's distance from its prior, against a total weight of one for the data.
 #[derive(Debug, Clone, Copy, serde::Deserialize)]
@@ -38,6 +40,8 @@ pub(super) struct Collection {
     pub(super) text_weight: f64,
     pub(super) structure_weight: f64,
     pub(super) messages: Vec<MailFeatures>,
+    /// What the rules find in each message.
+    pub(super) findings: Vec<Vec<Finding>>,
 }
 
 /// The collections as numbered features. Making them uses no label, so all fits can share them.
@@ -54,6 +58,7 @@ pub(super) struct Features<'a> {
 /// The weights of the text features and of the signals.
 pub(super) struct Weights {
     pub(super) text: Vec<f64>,
+    pub(super) text_bias: f64,
     pub(super) structure: Vec<f64>,
 }
 
@@ -73,7 +78,7 @@ impl<'a> Features<'a> {
                 .messages
                 .iter()
                 .step_by(stride)
-                .map(|message| (&message.terms, collection.is_unwanted))
+                .map(|message| (&message.body.terms, collection.is_unwanted))
         });
         let selection = super::pipeline::select_terms(
             &candidates,
@@ -89,7 +94,7 @@ impl<'a> Features<'a> {
             collection
                 .messages
                 .iter()
-                .map(|message| vocabulary.read(&message.terms).features)
+                .map(|message| vocabulary.read(&message.body.terms).features)
                 .collect()
         };
         let texts: Vec<_> = collections.iter().map(read).collect();
@@ -123,25 +128,9 @@ impl<'a> Features<'a> {
         let structures = self.examples(&structure_weights, |collection, message| {
             signal_features(self.collections[collection].messages[message].signals).collect()
         });
-        Weights {
-            text: regression::fit(&texts, &terms.chain(themes).collect::<Vec<_>>()),
-            structure: regression::fit(&structures, &signals.collect::<Vec<_>>()),
-        }
-    }
-
-    /// The log-odds that the structure and the text model give each message of a collection.
-    pub(super) fn log_odds(
-        &self,
-        collection: usize,
-        weights: &Weights,
-    ) -> impl Iterator<Item = (f64, f64)> {
-        self.collections[collection].messages.iter().zip(&self.texts[collection]).map(
-            |(message, text)| {
-                let structure =
-                    regression::log_odds(signal_features(message.signals), &weights.structure);
-                (structure, regression::log_odds(text.iter().copied(), &weights.text))
-            },
-        )
+        let (text, text_bias) = fit_with_bias(texts, terms.chain(themes).collect());
+        // The thresholds take the place of the structure model's bias.
+        Weights { text, text_bias, structure: fit_with_bias(structures, signals.collect()).0 }
     }
 
     /// The weight of each collection, scaled so that each class has one half.
@@ -195,6 +184,14 @@ impl<'a> Features<'a> {
     }
 }
 
+fn fit_with_bias(mut examples: Vec<Example>, mut priors: Vec<Prior>) -> (Vec<f64>, f64) {
+    examples.iter_mut().for_each(|example| example.features.push((priors.len() as u32, 1.0)));
+    priors.push(Prior::free(BIAS_PENALTY));
+    let mut weights = regression::fit(&examples, &priors);
+    let bias = weights.pop().unwrap_or_default();
+    (weights, bias)
+}
+
 pub(super) fn signal_features(signals: Signals) -> impl Iterator<Item = (u32, f32)> {
     signals.iter().map(|signal| (signal as u32, 1.0))
 }
@@ -204,7 +201,7 @@ fn widely_used_terms(collections: &[Collection]) -> Vec<(Term, f64)> {
     let mut usage = BTreeMap::<Term, (usize, f64)>::new();
     for collection in collections {
         for (term, share) in
-            super::reading::shares(collection.messages.iter().map(|message| &message.terms))
+            super::reading::shares(collection.messages.iter().map(|message| &message.body.terms))
         {
             let (users, mean) = usage.entry(term).or_default();
             *users += usize::from(share > LEAST_SHARE);

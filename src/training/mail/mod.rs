@@ -2,7 +2,9 @@
 
 mod adaptation;
 mod corpus;
+mod domains;
 mod general;
+mod labels;
 mod pipeline;
 mod reading;
 mod recipe;
@@ -10,6 +12,7 @@ mod regression;
 
 pub use adaptation::Start;
 pub use corpus::MailCorpus;
+pub use domains::build_domains;
 pub(super) use recipe::MailRecipe;
 
 use crate::learn::{Balance, Learner, Pipeline, Select};

@@ -30,6 +30,7 @@ pub(super) fn read<T: Send>(
     let _ = scanner.scan_items(
         &Inputs::from_iter([path]),
         |item, context, record| match &item.facts {
+            _ if item.is_document => None,
             ItemFacts::Message(mail) => Some(Ok(digest(&MailEvidence::new(mail, context), record))),
             ItemFacts::Unreadable => item.unread.first().map(|unread| Err(unread.why.clone())),
             ItemFacts::App(_) => None,

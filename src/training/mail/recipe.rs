@@ -3,6 +3,7 @@
 //! Each source is left out in turn. The scores that its messages then get set the thresholds and
 //! fill the card, and a last fit to all sources is the model.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,7 @@ use super::reading::{self, Sample};
 use crate::evidence::mail::Signal;
 use crate::features::mail::{MailFeatures, Term, Terms, Theme};
 use crate::learn::{Fitting, Progress, Select, sigmoid};
-use crate::model::mail::{GeneralModel, StructureModel, TextModel};
+use crate::model::mail::{GeneralModel, RULES_ALONE, StructureModel, TextModel, Wording};
 use crate::model::{Body, Card, Kind, MailModel, Model};
 use crate::record::Thresholds;
 use crate::training::error::{parse, unusable};
@@ -38,6 +39,9 @@ pub struct MailRecipe {
     /// The share of wanted mail that each threshold may flag, as a mean over the sources.
     #[serde(alias = "false-alarms")]
     false_positives: Thresholds,
+    /// For signals that explain a message's wording, the share of the text model that then counts.
+    #[serde(default)]
+    wording_shares: BTreeMap<String, f32>,
     /// A collection with more messages gives an even sample.
     most_messages: usize,
     #[serde(rename = "source")]
@@ -106,15 +110,24 @@ impl MailRecipe {
         let features = Features::new(&collections, themes, &masked, self.select, &fitting)?;
 
         let step = fitting.stage("leaving out each source", self.sources.len());
+        let shares = self.shares().map_err(|cause| unusable(path, cause))?;
+        let fit = |left_out| {
+            let weights = features.fit(left_out, self.l2_penalty);
+            GeneralModel {
+                text: TextModel::new(&features.vocabulary, &weights.text),
+                structure: StructureModel::new(&weights.structure),
+                thresholds: RULES_ALONE,
+                wording: Some(Wording { bias: weights.text_bias as f32, shares: shares.clone() }),
+            }
+        };
         let leave_out = |source| {
-            let weights = features.fit(Some(source), self.l2_penalty);
-            let mut scored = Scored::default();
-            for (at, collection) in
-                collections.iter().enumerate().filter(|it| it.1.source == source)
-            {
-                for (structure, text) in features.log_odds(at, &weights) {
+            let (model, mut scored) = (fit(Some(source)), Scored::default());
+            for collection in collections.iter().filter(|it| it.source == source) {
+                for (message, findings) in collection.messages.iter().zip(&collection.findings) {
                     scored.labels.push(collection.is_unwanted);
-                    scored.scores.push(sigmoid(verdict::mail::join(structure, text)));
+                    scored
+                        .scores
+                        .push(sigmoid(verdict::mail::sum(findings, &model.weigh(message))));
                 }
             }
             step();
@@ -127,12 +140,21 @@ impl MailRecipe {
             malicious: threshold(&left_out, self.false_positives.malicious),
         };
 
-        let weights = features.fit(None, self.l2_penalty);
-        let text = TextModel::new(&features.vocabulary, &weights.text);
-        let general =
-            GeneralModel { text, structure: StructureModel::new(&weights.structure), thresholds };
+        let general = GeneralModel { thresholds, ..fit(None) };
         let card = self.card(&general, &left_out);
-        Ok(Model { card, body: Body::Mail(MailModel { general: Some(general), own: None }) })
+        Ok(Model {
+            card,
+            body: Body::Mail(MailModel { general: Some(general), ..MailModel::default() }),
+        })
+    }
+
+    fn shares(&self) -> Result<Vec<(Signal, f32)>, String> {
+        let share = |(name, &share): (&String, &f32)| match Signal::named(name) {
+            Some(signal) if (0.0..=1.0).contains(&share) => Ok((signal, share)),
+            Some(_) => Err(format!("the share of {name} must be from 0 to 1")),
+            None => Err(format!("no signal is called {name}")),
+        };
+        self.wording_shares.iter().map(share).collect()
     }
 
     fn check(&self) -> Result<(), &'static str> {
@@ -174,15 +196,17 @@ impl MailRecipe {
                     reading::read(
                         &scanner,
                         &path,
-                        |evidence, _| MailFeatures::of(evidence),
+                        |evidence, record| (MailFeatures::of(evidence), record.findings.clone()),
                         |message| sample.offer(message),
                     )?;
+                    let (messages, findings) = sample.items.into_iter().unzip();
                     collections.push(Collection {
                         source: done,
                         is_unwanted,
                         text_weight: part.text,
                         structure_weight: part.structure,
-                        messages: sample.items,
+                        messages,
+                        findings,
                     });
                 }
             }
@@ -196,10 +220,8 @@ impl MailRecipe {
             training::source(&source.name, source.years.clone(), &scored.labels)
         });
         let rates = sources().map(|(source, scored)| {
-            scored.rate(
-                format!("{}, left out, without rules", source.name),
-                model.thresholds.malicious,
-            )
+            scored
+                .rate(format!("{}, left out, suspicious", source.name), model.thresholds.suspicious)
         });
         Card {
             name: self.name.clone(),

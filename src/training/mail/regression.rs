@@ -22,9 +22,16 @@ impl Prior {
         Self { mean: 0.0, penalty, bounds: (f64::MIN, f64::MAX) }
     }
 
-    /// A weight near `mean`, and never of the other sign.
+    /// A weight near `mean`, and never of the other sign. A mean of zero stays zero.
     pub(super) fn signed(mean: f64, penalty: f64) -> Self {
-        Self { mean, penalty, bounds: if mean > 0.0 { (0.0, f64::MAX) } else { (f64::MIN, 0.0) } }
+        Self {
+            mean,
+            penalty,
+            bounds: (
+                if mean < 0.0 { f64::MIN } else { 0.0 },
+                if mean > 0.0 { f64::MAX } else { 0.0 },
+            ),
+        }
     }
 }
 
@@ -44,7 +51,7 @@ const SWEEPS_PER_STEP: usize = 3;
 const LEAST_CURVATURE: f64 = 0.02;
 
 /// The weights that minimise the log loss plus the penalties, by coordinate descent on successive
-/// quadratic approximations. There is no intercept, so having no features is no evidence.
+/// quadratic approximations. An intercept is a feature that every example has.
 pub(super) fn fit(examples: &[Example], priors: &[Prior]) -> Vec<f64> {
     let mut columns = vec![Vec::new(); priors.len()];
     for (row, example) in (0u32..).zip(examples) {

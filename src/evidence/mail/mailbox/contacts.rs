@@ -1,9 +1,13 @@
 //! Who owns a mailbox and whom they know, worked out once all of it has been counted.
 
+use std::cmp::Reverse;
+
 use foldhash::{HashMap, HashSet};
 
 use super::counts::{Action, Counts, FILED_AS_SENT};
+use super::header_summary::Time;
 use super::identity::Identity;
+use super::servers::sender_outcome;
 use crate::evidence::mail::key::{Key, key};
 use crate::evidence::mail::lookalike::Lookalikes;
 use crate::mail::{MailFacts, Outcome};
@@ -11,8 +15,8 @@ use crate::mail::{MailFacts, Outcome};
 /// In a smaller mailbox nearly every sender is new, which says nothing.
 const FEWEST_MESSAGES: u64 = 5;
 
-/// How many messages make a sender familiar, and by what factor a familiar name or domain must
-/// outweigh its look-alike. That may have been answered too: that is how payment fraud succeeds.
+/// How many messages make a sender familiar. Where dates do not tell which of two names or domains
+/// is the older, it is also the factor by which the real one must outweigh its look-alike.
 const FAMILIAR: u32 = 3;
 
 /// Shorter domain names are often one edit apart by chance.
@@ -27,17 +31,37 @@ pub(super) struct Contacts {
     names: HashMap<Key, Weight>,
     /// For each familiar name, the weight of each home that uses it.
     bearers: HashMap<(Key, Key), Weight>,
+    /// The domains that the owner writes to.
     domains: Lookalikes,
+    /// For those of them that imitate an older sender's, that one.
+    originals: HashMap<Key, (Time, String)>,
+    /// How many messages bear authentication results.
+    stamped: u64,
 }
 
-/// How well someone is known. Being written to cannot be arranged by an outsider, so it comes first.
+/// How well someone is known. Being written to cannot be arranged by an outsider, so it comes
+/// first. Then the older is the real one: answering an impostor is the damage, and no proof.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Weight {
+    is_written_to: bool,
+    first: Reverse<Time>,
     written_to: u32,
     received: u32,
 }
 
 impl Weight {
+    /// Whether `other`, who bears the same name, passes for this one.
+    fn is_imitated_by(self, other: Self) -> bool {
+        match self.first.0.precedes(other.first.0) {
+            Some(false) => false,
+            // Someone who has moved is in time written to far more at the new address.
+            Some(true) if self.is_written_to => {
+                other.written_to < self.written_to.saturating_mul(FAMILIAR)
+            }
+            _ => self.outweighs(other),
+        }
+    }
+
     fn outweighs(self, other: Self) -> bool {
         if self.written_to > 0 {
             self.written_to >= other.written_to.saturating_mul(FAMILIAR)
@@ -50,6 +74,10 @@ impl Weight {
 /// What the mailbox says about one message's sender.
 #[derive(Debug, Default)]
 pub(in crate::evidence::mail) struct Relation {
+    /// How the sender authenticated, once it is known whose results to believe.
+    pub authentication: Outcome,
+    /// The message answers one that the owner wrote.
+    pub answers_owner: bool,
     /// The mailbox was too large to be counted.
     pub is_unknown: bool,
     pub is_first_time: bool,
@@ -79,7 +107,16 @@ impl Contacts {
 
         let weights = counts.names.iter().map(|(&(name, address), named)| {
             let written_to = times(Action::WroteTo(address));
-            (name, named.home, Weight { written_to, received: named.messages })
+            (
+                name,
+                named.home,
+                Weight {
+                    is_written_to: written_to > 0,
+                    first: Reverse(named.first),
+                    written_to,
+                    received: named.messages,
+                },
+            )
         });
         let mut names = HashMap::<Key, Weight>::default();
         for (name, _, weight) in weights.clone().filter(|it| it.2.outweighs(Weight::default())) {
@@ -90,13 +127,23 @@ impl Contacts {
             bearers.entry((name, home)).and_modify(|it| *it = weight.max(*it)).or_insert(weight);
         }
 
-        let mut domains: Vec<_> = (counts.domains.iter())
-            .map(|(&home, domain)| (times(Action::WroteToDomain(home)), domain.as_str()))
-            .filter(|&(times, _)| times > 0)
-            .collect();
-        domains.sort_unstable_by(|a, b| b.cmp(a));
-        let domains = Lookalikes::new(domains.into_iter().map(|it| it.1), SHORTEST_EDITED_LABEL);
-        Self { owners, actions, names, bearers, domains }
+        let (mut written_to, others): (Vec<_>, Vec<_>) = (counts.domains.iter())
+            .map(|(&home, it)| (it.first, Reverse(times(Action::WroteToDomain(home))), &*it.name))
+            .partition(|&(_, Reverse(times), _)| times > 0);
+        written_to.sort_unstable();
+        let domains = Lookalikes::new(written_to.into_iter().map(|it| it.2), SHORTEST_EDITED_LABEL);
+        // The owner may have answered only the impostor.
+        let mut originals = HashMap::<Key, (Time, String)>::default();
+        for (first, _, name) in others {
+            if let Some(answered) = domains.imitated_by(name).map(key)
+                && first.precedes(counts.domains[&answered].first) == Some(true)
+                && originals.get(&answered).is_none_or(|it| (first, name) < (it.0, &it.1))
+            {
+                originals.insert(answered, (first, name.to_owned()));
+            }
+        }
+        let stamped = counts.servers.values().sum();
+        Self { owners, actions, names, bearers, domains, originals, stamped }
     }
 
     /// Whether what `writer` wrote is the owner's.
@@ -109,12 +156,16 @@ impl Contacts {
     }
 
     pub fn relation(&self, counts: &Counts, facts: &MailFacts) -> Relation {
+        let outcome = sender_outcome(counts, self.stamped, &facts.authentication);
         let Some(sender) =
             facts.from.as_ref().filter(|_| counts.messages > 1).and_then(Identity::of)
         else {
-            return Relation { is_unknown: counts.is_over_limit, ..Relation::default() };
+            return Relation {
+                authentication: outcome,
+                is_unknown: counts.is_over_limit,
+                ..Relation::default()
+            };
         };
-        let outcome = facts.authentication.sender;
         let seen = counts.senders.get(&sender.address).copied().unwrap_or_default();
         let is_owner = self.owners.contains(&sender.address);
         let is_written_to = !is_owner && self.times(Action::WroteTo(sender.address)) > 0;
@@ -122,7 +173,6 @@ impl Contacts {
         let is_familiar = is_owner || is_written_to || others >= FAMILIAR;
         let is_always_verified = seen.verified >= FAMILIAR.max(others - others / 10);
         let is_forged = is_familiar
-            && !facts.is_list_post
             && (outcome == Outcome::Fail || (outcome == Outcome::Neutral && is_always_verified));
 
         let answer_to = facts.reply_to.as_ref().and_then(|it| it.address.as_deref()).map(key);
@@ -131,31 +181,44 @@ impl Contacts {
             answer_to.into_iter().chain([sender.address]).any(|it| self.times(action(it)) > 0)
         };
         Relation {
+            authentication: outcome,
+            answers_owner: facts
+                .references
+                .iter()
+                .any(|id| self.times(Action::Wrote(key(&**id))) > 0),
             is_unknown: false,
             is_first_time: counts.messages >= FEWEST_MESSAGES && others == 0 && !is_familiar,
             is_written_to: is_written_to && !is_forged,
             is_correspondent: is_written_to && outcome == Outcome::Pass,
             is_forged,
             owner_replied: !is_forged && facts.id.as_deref().map(key).is_some_and(is_answered),
-            borrows_name: !is_owner && !facts.is_list_post && self.is_borrowed(sender),
+            borrows_name: !is_owner && self.is_borrowed(sender),
             imitated_domain: [&facts.from, &facts.reply_to]
                 .into_iter()
-                .find_map(|mailbox| self.imitated(mailbox.as_ref()?.domain.as_deref()?)),
+                .find_map(|mailbox| self.imitated(counts, mailbox.as_ref()?.domain.as_deref()?)),
         }
     }
 
     fn is_borrowed(&self, sender: Identity) -> bool {
         sender.name.is_some_and(|name| {
             let own = self.bearers.get(&(name, sender.home)).copied().unwrap_or_default();
-            self.names.get(&name).is_some_and(|best| best.outweighs(own))
+            self.names.get(&name).is_some_and(|best| best.is_imitated_by(own))
         })
     }
 
-    fn imitated(&self, domain: &str) -> Option<String> {
-        let original = self.domains.imitated_by(domain)?;
+    fn imitated(&self, counts: &Counts, domain: &str) -> Option<String> {
+        let first =
+            |domain: &str| counts.domains.get(&key(domain)).map(|it| it.first).unwrap_or_default();
         let times = |domain: &str| self.times(Action::WroteToDomain(key(domain)));
-        (times(original) >= times(domain).saturating_mul(FAMILIAR))
-            .then(|| format!("{domain} for {original}"))
+        let is_real = |original: &&str| {
+            let outweighs = times(original) >= times(domain).saturating_mul(FAMILIAR);
+            first(original).precedes(first(domain)).unwrap_or(outweighs)
+        };
+        let original = match self.originals.get(&key(domain)) {
+            Some((_, original)) => original,
+            None => self.domains.imitated_by(domain).filter(is_real)?,
+        };
+        Some(format!("{domain} for {original}"))
     }
 }
 

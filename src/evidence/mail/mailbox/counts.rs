@@ -1,10 +1,11 @@
-//! Counts over a whole mailbox. Every one is a sum or a set, so the order of messages cannot matter.
+//! Counts over a whole mailbox. Every one is a sum, a set or an earliest time, so
+//! the order of messages cannot matter.
 //!
 //! The maps are B-trees because a hash map would briefly need three times the room as it grows.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::header_summary::{HeaderSummary, Outgoing, Route};
+use super::header_summary::{HeaderSummary, Outgoing, Route, Time};
 use super::identity::Identity;
 use crate::evidence::hosts;
 use crate::evidence::mail::key::{Key, key};
@@ -27,8 +28,11 @@ pub(super) struct Counts {
     pub sent_from: BTreeSet<Key>,
     /// What was written by each address that may turn out to be the owner's.
     pub written: BTreeMap<(Key, Action), u32>,
-    /// The text of each domain in `written`.
-    pub domains: BTreeMap<Key, String>,
+    /// The domains in `written`, and those of authenticated personal mail.
+    pub domains: BTreeMap<Key, Domain>,
+    /// How many messages a server delivered, and how many bear each server's authentication results.
+    pub delivered: u64,
+    pub servers: BTreeMap<Key, u64>,
     /// The maps went past [`CONTEXT_ENTRIES`] and were given up.
     pub is_over_limit: bool,
 }
@@ -44,11 +48,21 @@ pub(super) struct Sender {
 pub(super) struct Named {
     pub home: Key,
     pub messages: u32,
+    pub first: Time,
+}
+
+#[derive(Debug)]
+pub(super) struct Domain {
+    /// The only text that is kept: look-alikes are found by its spelling.
+    pub name: String,
+    pub first: Time,
 }
 
 /// One thing that writing a message did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Action {
+    /// The key is the message's id.
+    Wrote(Key),
     WroteTo(Key),
     WroteToDomain(Key),
     /// The key joins the id of the message answered and the address that the answer went to.
@@ -69,6 +83,7 @@ impl Counts {
             self.addressees.len(),
             self.sent_from.len(),
             self.written.len(),
+            self.servers.len(),
             2 * self.domains.len(),
         ];
         if CONTEXT_ENTRIES.check(sizes.iter().sum::<usize>() as u64).is_err() {
@@ -78,6 +93,10 @@ impl Counts {
 
     fn count(&mut self, summary: HeaderSummary) {
         self.messages += 1;
+        self.delivered += u64::from(summary.route == Route::Delivered);
+        if let Some(server) = summary.server {
+            *self.servers.entry(server).or_default() += 1;
+        }
         if summary.route != Route::Sent {
             for addressee in summary.addressees {
                 *self.addressees.entry(addressee).or_default() += 1;
@@ -91,7 +110,11 @@ impl Counts {
         counts.messages += 1;
         counts.verified += u32::from(summary.authentication == Outcome::Pass);
         if !summary.is_bulk {
-            self.add_name(sender, 1);
+            self.add_name(sender, 1, summary.time);
+            if let Some(domain) = summary.domain.filter(|_| summary.authentication == Outcome::Pass)
+            {
+                self.add_domain(sender, domain, summary.time);
+            }
         }
         let writer = if summary.route == Route::Sent {
             self.sent_from.insert(sender.address);
@@ -100,27 +123,33 @@ impl Counts {
             sender.address
         };
         if let Some(outgoing) = summary.outgoing {
-            self.add_outgoing(writer, outgoing);
+            self.add_outgoing(writer, outgoing, summary.time);
         }
     }
 
-    fn add_name(&mut self, identity: Identity, messages: u32) {
+    fn add_name(&mut self, identity: Identity, messages: u32, time: Time) {
         if let Some(name) = identity.name {
-            let unseen = Named { home: identity.home, messages: 0 };
-            self.names.entry((name, identity.address)).or_insert(unseen).messages += messages;
+            let unseen = Named { home: identity.home, messages: 0, first: time };
+            let named = self.names.entry((name, identity.address)).or_insert(unseen);
+            (named.messages, named.first) = (named.messages + messages, named.first.min(time));
         }
     }
 
-    fn add_outgoing(&mut self, writer: Key, outgoing: Outgoing) {
-        let mut actions = Vec::new();
+    fn add_domain(&mut self, identity: Identity, name: String, time: Time) {
+        let domain = self.domains.entry(identity.home).or_insert(Domain { name, first: time });
+        domain.first = domain.first.min(time);
+    }
+
+    fn add_outgoing(&mut self, writer: Key, outgoing: Outgoing, time: Time) {
+        let mut actions = Vec::from_iter(outgoing.id.map(Action::Wrote));
         for (recipient, domain) in outgoing.recipients {
             actions
                 .extend(outgoing.parent.map(|id| Action::Answered(key(&(id, recipient.address)))));
             actions.push(Action::WroteTo(recipient.address));
-            self.add_name(recipient, 0);
+            self.add_name(recipient, 0, time);
             if let Some(domain) = domain.filter(|domain| !hosts::is_free_mail(domain)) {
                 actions.push(Action::WroteToDomain(recipient.home));
-                self.domains.entry(recipient.home).or_insert(domain);
+                self.add_domain(recipient, domain, time);
             }
         }
         for action in actions {

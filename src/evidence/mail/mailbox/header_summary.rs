@@ -1,5 +1,7 @@
 //! What the first pass keeps of one message.
 
+use jiff::fmt::rfc2822::DateTimeParser;
+
 use super::conversations::Descent;
 use super::identity::Identity;
 use crate::evidence::mail::key::{Key, key};
@@ -15,7 +17,12 @@ const RECIPIENTS_KEPT: usize = 8;
 #[derive(Debug, Clone)]
 pub struct HeaderSummary {
     pub(super) sender: Option<Identity>,
+    /// The sender's registrable domain, unless it is free mail.
+    pub(super) domain: Option<String>,
     pub(super) authentication: Outcome,
+    /// Who recorded that, by its own account.
+    pub(super) server: Option<Key>,
+    pub(super) time: Time,
     /// Sent by a list or a bulk mailer, which put other people's names on their own address.
     pub(super) is_bulk: bool,
     pub(super) route: Route,
@@ -25,6 +32,33 @@ pub struct HeaderSummary {
     pub(super) outgoing: Option<Outgoing>,
     /// Present for a reply.
     pub(super) descent: Option<Descent>,
+}
+
+/// Seconds since 1970. The default, for a message without a date, is later than all others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Time(u32);
+
+impl Default for Time {
+    fn default() -> Self {
+        Self(u32::MAX)
+    }
+}
+
+impl Time {
+    /// The receiver's own stamp where there is one, since a sender can backdate `Date`.
+    fn of(headers: &Headers<'_>) -> Self {
+        static PARSER: DateTimeParser = DateTimeParser::new().relaxed_weekday(true);
+        let stamp =
+            headers.first(Field::Received).and_then(|it| it.rsplit(|&byte| byte == b';').next());
+        let written = stamp.or_else(|| headers.first(Field::Date)).map(encoding::unfold);
+        let time = written.and_then(|written| PARSER.parse_timestamp(written.trim()).ok());
+        time.and_then(|time| time.as_second().try_into().ok()).map(Self).unwrap_or_default()
+    }
+
+    /// Whether this is the earlier time, if both are known and differ.
+    pub fn precedes(self, other: Self) -> Option<bool> {
+        (self != other && self.max(other) != Self::default()).then_some(self < other)
+    }
 }
 
 /// How a message came to lie in the mailbox.
@@ -40,6 +74,7 @@ pub(super) enum Route {
 
 #[derive(Debug, Clone)]
 pub(super) struct Outgoing {
+    pub id: Option<Key>,
     pub parent: Option<Key>,
     /// Each recipient with its registrable domain.
     pub recipients: Vec<(Identity, Option<String>)>,
@@ -51,7 +86,8 @@ impl HeaderSummary {
         let converted = header::with_line_feeds(raw);
         let headers = Headers::of_message(converted.as_deref().unwrap_or(raw));
         let from = headers.addresses(Field::From).next();
-        let authentication = Authentication::of(&headers, from.as_ref()).sender;
+        let Authentication { sender: authentication, server, .. } =
+            Authentication::of(&headers, from.as_ref());
         let route = route(&headers, origin, authentication);
         let delivered_to = headers.addresses(Field::DeliveredTo).next();
         let mut recipients = Vec::new();
@@ -59,9 +95,15 @@ impl HeaderSummary {
             recipients.extend(headers.recipients().take(RECIPIENTS_KEPT));
         }
         let addressees = delivered_to.as_ref().map_or(&recipients[..], std::slice::from_ref);
+        let sender = from.as_ref().and_then(Identity::of);
         Self {
-            sender: from.as_ref().and_then(Identity::of),
+            sender,
+            domain: from
+                .and_then(|it| it.domain)
+                .filter(|_| sender.is_some_and(|it| it.home != it.address)),
             authentication,
+            server: server.as_deref().map(key),
+            time: Time::of(&headers),
             is_bulk: [Field::ListId, Field::ListPost, Field::ListUnsubscribe]
                 .into_iter()
                 .any(|field| headers.has(field)),
@@ -69,6 +111,7 @@ impl HeaderSummary {
             addressees: addressees.iter().filter_map(|it| it.address.as_deref()).map(key).collect(),
             descent: Descent::of(&headers),
             outgoing: (route != Route::Delivered).then(|| Outgoing {
+                id: headers.ids(Field::MessageId).next().map(|id| key(&*id)),
                 parent: headers.ids(Field::InReplyTo).next().map(|id| key(&*id)),
                 recipients: recipients
                     .into_iter()

@@ -5,6 +5,7 @@ mod conversations;
 mod counts;
 mod header_summary;
 mod identity;
+mod servers;
 
 use std::sync::OnceLock;
 
