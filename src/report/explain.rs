@@ -68,9 +68,9 @@ impl Page<'_> {
 
     fn models(&mut self, record: &Record) -> io::Result<()> {
         self.section("Models", &record.models, |page, model| {
-            let standing = wording::standing(model);
+            let position = wording::against_thresholds(model);
             let opinion =
-                format!("{}: {}, {standing}", model.name, wording::model_score(model.score));
+                format!("{}: {}, {position}", model.name, wording::model_score(model.score));
             page.paragraph("  ", &opinion, Style::new())?;
             page.bullets(&model.reasons)
         })

@@ -8,7 +8,7 @@ use crate::record::{Finding, ModelScore, Record, Strength, Summary, Thresholds, 
 
 const EVEN_ODDS: f64 = 0.5;
 
-/// The one thing that best accounts for a verdict.
+/// The one thing that best explains a verdict.
 pub enum Reason<'a> {
     Finding(&'a Finding),
     Model(&'a ModelScore),
@@ -142,7 +142,7 @@ pub fn weight(finding: &Finding) -> String {
 }
 
 /// Where a model's score stands against its thresholds.
-pub fn standing(model: &ModelScore) -> String {
+pub fn against_thresholds(model: &ModelScore) -> String {
     let Thresholds { suspicious, malicious } = model.thresholds;
     if model.score >= malicious {
         format!("at or above its malicious threshold of {}", model_score(malicious))

@@ -125,7 +125,7 @@ fn results_saved_with_schema_1_still_open() {
 }
 
 #[test]
-fn explain_gives_the_account_of_each_demo_item_in_80_columns() {
+fn explain_describes_each_demo_item_in_80_columns() {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     for item in Run::of(cribble().args(["scan", "fixtures/demo", "--format=jsonl"])).items() {
         let run = Run::of(cribble().arg("explain").arg(item["path"].as_str().unwrap()));

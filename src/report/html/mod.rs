@@ -3,8 +3,8 @@
 //! Scanned text reaches the page only as JSON data, which the script shows as text nodes. The
 //! content security policy lets nothing load and nothing run but that script.
 
-mod accounts;
 mod coverage;
+mod details;
 mod rows;
 mod texts;
 
@@ -19,8 +19,8 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
-use self::accounts::Accounts;
 use self::coverage::Coverage;
+use self::details::Details;
 use self::rows::Rows;
 use super::{Options, Renderer, wording};
 use crate::record::{Record, Summary};
@@ -28,15 +28,15 @@ use crate::record::{Record, Summary};
 /// A batch is written once it holds this many items or this much text.
 const BATCH_ITEMS: usize = 2000;
 const BATCH_TEXT: usize = 4 << 20;
-/// Past this, the accounts wait for their place in a temporary file.
-const ACCOUNTS_IN_MEMORY: usize = 16 << 20;
+/// Past this, the details wait for their place in a temporary file.
+const DETAILS_IN_MEMORY: usize = 16 << 20;
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = concat!(
     include_str!("style/page.css"),
     include_str!("style/overview.css"),
     include_str!("style/workspace.css"),
-    include_str!("style/account.css"),
+    include_str!("style/details.css"),
     include_str!("style/print.css"),
 );
 const SCRIPT: &str = concat!(
@@ -49,8 +49,8 @@ const SCRIPT: &str = concat!(
     include_str!("script/history.js"),
     include_str!("script/list.js"),
     include_str!("script/rows.js"),
-    include_str!("script/account.js"),
-    include_str!("script/group_account.js"),
+    include_str!("script/details.js"),
+    include_str!("script/group_details.js"),
     include_str!("script/timeline.js"),
     include_str!("script/overview.js"),
     include_str!("script/mail_overview.js"),
@@ -70,10 +70,10 @@ pub struct Html<W> {
     out: W,
     options: Options,
     rows: Rows,
-    accounts: Accounts,
+    details: Details,
     coverage: Coverage,
-    /// Accounts are most of the page. They come last, so that the overview shows while they load.
-    waiting_accounts: SpooledTempFile,
+    /// Details are most of the page. They come last, so that the overview shows while they load.
+    waiting_details: SpooledTempFile,
     /// The part of the template that follows the rows.
     foot: &'static str,
 }
@@ -82,14 +82,14 @@ impl<W: Write> Html<W> {
     pub fn start(mut out: W, options: Options) -> io::Result<Self> {
         let (head, foot) = PAGE.split_once("{{rows}}").expect("the template has a place for rows");
         out.write_all(head.as_bytes())?;
-        let (rows, accounts, coverage) = Default::default();
-        let waiting_accounts = SpooledTempFile::new(ACCOUNTS_IN_MEMORY);
-        Ok(Self { out, options, rows, accounts, coverage, waiting_accounts, foot })
+        let (rows, details, coverage) = Default::default();
+        let waiting_details = SpooledTempFile::new(DETAILS_IN_MEMORY);
+        Ok(Self { out, options, rows, details, coverage, waiting_details, foot })
     }
 
     fn write_batch(&mut self) -> io::Result<()> {
         write_data(&mut self.out, "row-data", &take(&mut self.rows))?;
-        write_data(&mut self.waiting_accounts, "account-data", &take(&mut self.accounts))
+        write_data(&mut self.waiting_details, "details-data", &take(&mut self.details))
     }
 }
 
@@ -100,8 +100,8 @@ impl<W: Write> Renderer for Html<W> {
             return Ok(());
         }
         self.rows.push(record);
-        self.accounts.push(record);
-        let text = self.rows.texts.bytes() + self.accounts.texts.bytes();
+        self.details.push(record);
+        let text = self.rows.texts.bytes() + self.details.texts.bytes();
         if self.rows.count() >= BATCH_ITEMS || text >= BATCH_TEXT {
             self.write_batch()?;
         }
@@ -120,10 +120,10 @@ impl<W: Write> Renderer for Html<W> {
             "isFlaggedOnly": self.options.flagged_only,
         });
         write_data(&mut self.out, "scan-data", &scan)?;
-        let (script, end) = self.foot.split_once("{{accounts}}").expect("and one for accounts");
+        let (script, end) = self.foot.split_once("{{details}}").expect("and one for details");
         self.out.write_all(script.as_bytes())?;
-        self.waiting_accounts.rewind()?;
-        io::copy(&mut self.waiting_accounts, &mut self.out)?;
+        self.waiting_details.rewind()?;
+        io::copy(&mut self.waiting_details, &mut self.out)?;
         self.out.write_all(end.as_bytes())?;
         self.out.flush()
     }

@@ -45,7 +45,7 @@ fn reloading_and_going_back_and_forward_keep_the_view() {
             "{ const of = (selector) => document.querySelector(selector);
                [of('#search').value, of('#order').value, of('.toggle.phishing').ariaPressed,
                 of('#count').value, of('.row[aria-selected=true] .name').textContent,
-                of('#account h2').textContent].join('|') }",
+                of('#details h2').textContent].join('|') }",
         )
     };
     let mut page = list_of(60);
@@ -97,11 +97,11 @@ fn the_list_follows_the_arrow_keys_wherever_the_focus_is() {
     let mut page = list_of(4500);
     page.browser.resize(1366, 640);
     page.choose("order", "scan");
-    page.click("#account h2");
+    page.click("#details h2");
     for _ in 0..20 {
         page.press("ArrowDown");
     }
-    assert_eq!(page.text("#account h2"), "Invoice 21");
+    assert_eq!(page.text("#details h2"), "Invoice 21");
     assert!(page.is_in_sight(".row[aria-selected=true]"));
     page.press("Escape");
     page.press("End");
@@ -129,7 +129,7 @@ fn an_address_is_shown_and_copied_exactly_and_dates_have_one_form() {
     let shown = page.shown("main");
     assert!(shown.contains("2026-03-10 08:30") && !shown.contains("T08:30"), "{shown}");
     page.browser.search("mbox!46");
-    assert_eq!(page.texts(".row time, #account .sender time"), ["no date"; 2]);
-    assert!(page.text("#account").contains("Invalid Date header02-08-2024"));
+    assert_eq!(page.texts(".row time, #details .sender time"), ["no date"; 2]);
+    assert!(page.text("#details").contains("Invalid Date header02-08-2024"));
     page.assert_quiet();
 }

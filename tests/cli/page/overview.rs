@@ -40,8 +40,8 @@ fn the_page_opens_on_what_happened() {
         page.travel(-1);
     }
     page.click(".answered td .link");
-    page.click("#account .relative");
-    assert_eq!(page.text("#account h2"), "Paid, details changed at the bank");
+    page.click("#details .relative");
+    assert_eq!(page.text("#details h2"), "Paid, details changed at the bank");
     assert_eq!(
         page.texts(".relative .name"),
         ["New bank  details", "Paid, details changed at the bank"]

@@ -23,14 +23,14 @@ fn everything_can_be_reached_on_a_phone() {
     }
     page.click("#back");
     page.click("#row-1");
-    assert!(page.is_in_sight("#account .verdict"));
+    assert!(page.is_in_sight("#details .verdict"));
     page.travel(-1);
-    assert!(page.is_in_sight("#row-0") && !page.is_in_sight("#account .verdict"));
+    assert!(page.is_in_sight("#row-0") && !page.is_in_sight("#details .verdict"));
 
     page.click("#grouped");
     page.click(".row.group");
-    assert!(page.is_in_sight("#account h2"));
-    assert_eq!(page.text("#account h2"), "Campaign of 41 messages");
+    assert!(page.is_in_sight("#details h2"));
+    assert_eq!(page.text("#details h2"), "Campaign of 41 messages");
     page.assert_quiet();
 }
 
@@ -61,6 +61,6 @@ fn the_printout_is_a_few_sheets_that_name_their_filters_and_count_what_they_leav
     page.browser.evaluate(print);
     let filters = "Filters: search for “invoice”; verdict phishing. They keep 3 of 1,441 items";
     assert!(page.text(".scope").starts_with(filters));
-    assert_eq!(page.texts("#printout .account").len(), 3);
+    assert_eq!(page.texts("#printout .details").len(), 3);
     page.assert_quiet();
 }

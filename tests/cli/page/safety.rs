@@ -25,11 +25,11 @@ fn hostile_text_is_inert_and_nothing_leaves_the_page() {
     let mut page = Page::of_records(&[hostile.clone(), app, hostile], &[]);
 
     page.click("#to-list");
-    assert_eq!(page.text("#account h2"), "<b>Parcel</b> (com.example.parcel)");
-    page.click("#account .chain button");
+    assert_eq!(page.text("#details h2"), "<b>Parcel</b> (com.example.parcel)");
+    page.click("#details .chain button");
     let overview = [".answered", ".campaigns", ".reasons", ".gaps"];
-    let account = ["#row-1 .name", "#account h2", ".sentence", ".evidence", ".about:last-child"];
-    for place in overview.into_iter().chain(account).chain([".features"]) {
+    let details = ["#row-1 .name", "#details h2", ".sentence", ".evidence", ".about:last-child"];
+    for place in overview.into_iter().chain(details).chain([".features"]) {
         let text = page.text(place);
         assert!(text.contains("</script><!--<script>document.title='run'</script><img"), "{place}");
         assert!(text.contains("<U+202E>fdp.apk hxxps[://]lure[.]invalid/b"), "{place}");
@@ -92,7 +92,7 @@ fn a_flagged_only_page_counts_what_it_leaves_out_and_still_names_replies() {
     assert!(page.text(".totals").contains("Counted, but left out: 46 items"));
     assert!(page.text(".gaps").contains("3 items could not be read"));
     page.click(".answered td .link");
-    assert!(page.text("#account").contains("all  mail.mbox!43"));
+    assert!(page.text("#details").contains("all  mail.mbox!43"));
     assert_eq!(page.text("#count"), "14 items");
     page.assert_quiet();
 }

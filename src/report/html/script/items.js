@@ -1,10 +1,10 @@
-// Loads the items. The layout of the data is set in rows.rs and accounts.rs.
+// Loads the items. The layout of the data is set in rows.rs and details.rs.
 
 const VERDICTS = ["malware", "phishing", "spam", "suspicious", "unknown", "benign"];
 const FLAGGED = VERDICTS.slice(0, VERDICTS.indexOf("unknown"));
 
 class Batch {
-  #accounts;
+  #details;
 
   constructor(script, number) {
     Object.assign(this, JSON.parse(script.textContent));
@@ -12,8 +12,8 @@ class Batch {
   }
 
   /** Most of the page's size, and so parsed on first use. */
-  get accounts() {
-    return (this.#accounts ??= JSON.parse(document.querySelectorAll("script.account-data")[this.number].textContent));
+  get details() {
+    return (this.#details ??= JSON.parse(document.querySelectorAll("script.details-data")[this.number].textContent));
   }
 }
 
@@ -86,9 +86,9 @@ class Item {
   }
 
   /** The parts that only an open item needs. */
-  account() {
-    const { texts, accounts } = this.batch.accounts;
-    const [sentence, findings, models, unread, facts] = accounts[this.index];
+  details() {
+    const { texts, items } = this.batch.details;
+    const [sentence, findings, models, unread, facts] = items[this.index];
     const all = (indices) => indices.map((index) => texts[index]);
     const fact = ([label, values]) => ({ label: texts[label], values: all(values) });
     return {
@@ -102,9 +102,9 @@ class Item {
         evidence: all(evidence),
         references: all(references),
       })),
-      models: models.map(([name, standing, [score, suspicious, malicious], reasons]) => ({
+      models: models.map(([name, againstThresholds, [score, suspicious, malicious], reasons]) => ({
         name: texts[name],
-        standing: texts[standing],
+        againstThresholds: texts[againstThresholds],
         score,
         suspicious,
         malicious,
@@ -115,9 +115,9 @@ class Item {
     };
   }
 
-  /** Whether `accepts` takes the index of a text in the account. Labels, which all items share, are left out. */
-  accountHas(accepts) {
-    const [sentence, findings, models, unread, facts] = this.batch.accounts.accounts[this.index];
+  /** Whether `accepts` takes the index of a text in the details. Labels, which all items share, are left out. */
+  detailsHave(accepts) {
+    const [sentence, findings, models, unread, facts] = this.batch.details.items[this.index];
     const inFinding = ([title, id, , , attack, evidence]) =>
       accepts(title) || accepts(id) || attack.some(accepts) || evidence.some(accepts);
     return (
@@ -134,8 +134,8 @@ const scan = JSON.parse(document.querySelector("script.scan-data").textContent);
 const hasMail = "message" in scan.counts.kinds;
 const hasApps = "apk" in scan.counts.kinds || "dex" in scan.counts.kinds;
 
-/** The accounts follow this script in the file. */
-const haveAccountsLoaded = () => byId("end") !== null;
+/** The details follow this script in the file. */
+const haveDetailsLoaded = () => byId("end") !== null;
 
 /** In scan order. */
 const items = [...document.querySelectorAll("script.row-data")].flatMap((script, number) => {

@@ -7,7 +7,7 @@ function render() {
   document.body.dataset.screen = view.screen;
   byId("to-overview").ariaCurrent = isOverview;
   byId("to-list").ariaCurrent = !isOverview;
-  if (isOverview || !haveAccountsLoaded()) return;
+  if (isOverview || !haveDetailsLoaded()) return;
   renderWorkspace();
   // The keyboard must not stay on something that has just been hidden or removed.
   if (document.activeElement === document.body || !isVisible(document.activeElement)) {

@@ -44,7 +44,7 @@ function fillPrintout() {
   const [matching, filters] = [matchingItems(view), describeFilters(view)];
   const { sections, printed } =
     matching.length <= REPORTS_PRINTED
-      ? { sections: matching.map(itemAccount), printed: matching.length }
+      ? { sections: matching.map(itemDetails), printed: matching.length }
       : printedSummary(matching, filters.length > 0);
   const total = counted(items.length, "item");
   const scope = filters.length > 0
@@ -56,7 +56,7 @@ function fillPrintout() {
 
 function printItem(item) {
   document.body.dataset.printing = "item";
-  fill(byId("printout"), itemAccount(item));
+  fill(byId("printout"), itemDetails(item));
   print();
 }
 

@@ -40,18 +40,18 @@ function tester(texts, pattern) {
 function mentioning(candidates, term) {
   const pattern = patternOf(term);
   const [spansSteps, mayBeDate] = [term.includes("!"), /\d-\d/.test(term)];
-  let batch, inRows, inAccounts;
+  let batch, inRows, inDetails;
   return candidates.filter((item) => {
     if (item.batch !== batch) {
       batch = item.batch;
-      [inRows, inAccounts] = [batch.texts, batch.accounts.texts].map((texts) => tester(texts, pattern));
+      [inRows, inDetails] = [batch.texts, batch.details.texts].map((texts) => tester(texts, pattern));
     }
     return (
       [item.title, item.sender, item.reason, item.groupKey, item.thread].some((text) => pattern.test(text)) ||
       item.recipientTexts.some(inRows) ||
       (spansSteps ? pattern.test(item.address) : item.stepTexts.some(inRows)) ||
       (mayBeDate && item.time !== null && pattern.test(minuteOf(item.time))) ||
-      item.accountHas(inAccounts)
+      item.detailsHave(inDetails)
     );
   });
 }

@@ -43,13 +43,13 @@ function renderWorkspace() {
   const subjectOf = (row) => (row instanceof GroupRow ? row.group : row);
   const index = chosen ? Math.max(0, rows.findIndex((row) => subjectOf(row) === chosen)) : 0;
   list.show(rows, index);
-  renderAccount(subjectOf(rows[index]));
+  renderDetails(subjectOf(rows[index]));
 }
 
-function renderAccount(subject) {
+function renderDetails(subject) {
   if (subject === rendered.subject) return;
   rendered.subject = subject;
-  fill(byId("account"), subject && (subject instanceof Group ? groupAccount : itemAccount)(subject));
+  fill(byId("details"), subject && (subject instanceof Group ? groupDetails : itemDetails)(subject));
   byId("pane").scrollTop = 0;
 }
 

@@ -12,22 +12,22 @@ const IN_ROW: [&str; 6] = ["From", "Recipients", "Subject", "Answered in", "Camp
 
 /// Title, id, weight, the verdict that it suggests, ATT&CK ids, evidence and references.
 type Finding = (Text, Text, Text, Text, Vec<Text>, Vec<Text>, Vec<Text>);
-/// Name, standing, the score with both thresholds, and reasons.
+/// Name, where the score lies against the thresholds, the score with both thresholds, and reasons.
 type Model = (Text, Text, [f64; 3], Vec<Text>);
 /// A label and its values.
 type Fact = (Text, Vec<Text>);
 /// The verdict in a sentence, findings, models, what was not read, and facts.
-type Account = (Text, Vec<Finding>, Vec<Model>, Vec<Fact>, Vec<Fact>);
+type ItemDetails = (Text, Vec<Finding>, Vec<Model>, Vec<Fact>, Vec<Fact>);
 
 #[derive(Default, Serialize)]
-pub struct Accounts {
+pub struct Details {
     pub texts: Texts,
-    accounts: Vec<Account>,
+    items: Vec<ItemDetails>,
 }
 
-impl Accounts {
+impl Details {
     pub fn push(&mut self, record: &Record) {
-        let account = (
+        let details = (
             self.texts.add(&wording::sentence(record)),
             record.findings.iter().map(|finding| self.finding(finding)).collect(),
             record.models.iter().map(|model| self.model(model)).collect(),
@@ -36,7 +36,7 @@ impl Accounts {
                 .collect(),
             self.facts(record),
         );
-        self.accounts.push(account);
+        self.items.push(details);
     }
 
     fn finding(&mut self, finding: &record::Finding) -> Finding {
@@ -54,7 +54,7 @@ impl Accounts {
     fn model(&mut self, model: &ModelScore) -> Model {
         (
             self.texts.add(&model.name),
-            self.texts.add(&wording::standing(model)),
+            self.texts.add(&wording::against_thresholds(model)),
             [model.score, model.thresholds.suspicious, model.thresholds.malicious].map(rounded),
             self.texts.add_all(&model.reasons),
         )

@@ -40,7 +40,7 @@ function modelBlock(model) {
     "div.model",
     element("h4", model.name),
     gauge,
-    element("p.about", element("b", roundedDown(model.score, 3)), model.standing),
+    element("p.about", element("b", roundedDown(model.score, 3)), model.againstThresholds),
     element("p.features", model.reasons.map((reason) => element("span.chip", reason))),
   );
 }
@@ -124,11 +124,11 @@ function itemFacts(item, facts) {
   ]);
 }
 
-function itemAccount(item) {
-  const { sentence, findings, models, unread, facts } = item.account();
+function itemDetails(item) {
+  const { sentence, findings, models, unread, facts } = item.details();
   const print = button("button.plain.print-item", () => printItem(item), "Print this item");
   return element(
-    `article.account.${item.verdict}`,
+    `article.details.${item.verdict}`,
     element("p.verdict", badge(item.verdict), element("span.muted", `score ${roundedDown(item.score, 2)}`), print),
     element("h2", item.name),
     item.isMessage && element("p.sender.muted", item.sender && `${item.sender} · `, timeNode(item.time)),

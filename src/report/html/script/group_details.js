@@ -13,12 +13,12 @@ function campaignFacts(campaign) {
   ];
 }
 
-function groupAccount(group) {
+function groupDetails(group) {
   const { worst, chronology, isCampaign } = group;
   const listAll = () => goToList({ search: group.key, order: isCampaign ? "oldest" : "risk" });
   const members = [...itemLinks(chronology), button("button.plain", listAll, "List them all →")];
   return element(
-    `article.account.${worst.verdict}`,
+    `article.details.${worst.verdict}`,
     element("p.verdict", badge(worst.verdict), element("span.muted", "at worst")),
     element("h2", group.description),
     element("p.sentence", verdictCounts(group.members)),
