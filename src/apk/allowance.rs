@@ -1,7 +1,7 @@
 //! Bounds the work of unpacking an app's entries.
 
 use super::ApkError;
-use super::archive::{Archive, Entry};
+use super::entry::Entry;
 use crate::limits::{self, Limit, LimitExceeded};
 
 const FREE_EXPANSION_BYTES: u64 = 32 << 20;
@@ -32,8 +32,8 @@ impl Allowance {
     }
 
     /// Lets the entries of one more archive be read, under the same limit.
-    pub fn admit(&mut self, archive: &Archive) {
-        self.admitted += archive.blob.len();
+    pub fn admit(&mut self, archive_bytes: u64) {
+        self.admitted += archive_bytes;
     }
 
     /// What the entries read so far unpack to.

@@ -3,7 +3,6 @@
 //! Method and sizes come from the central directory, the local header only locates the data,
 //! every method but deflate means "stored", and neither the encryption flag nor the CRC counts.
 
-use std::borrow::Cow;
 use std::io::{BufReader, Read};
 
 use bytes::Bytes;
@@ -12,13 +11,12 @@ use rawzip::{ErrorKind, ZipLocator};
 
 use super::ApkError;
 use super::allowance::Allowance;
+use super::entry::{DEFLATED, Entry};
 use crate::blob::Blob;
+use crate::identify::signature::ZIP_ENTRY;
 use crate::limits::{self, Limit};
 use crate::little_endian::LittleEndian;
 
-const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
-pub(super) const STORED: u16 = 0;
-pub(super) const DEFLATED: u16 = 8;
 const END_RECORD_BYTES: u64 = 22;
 const LOCAL_HEADER_BYTES: u64 = 30;
 /// The longest name, extra field and comment that one directory record can have.
@@ -29,40 +27,6 @@ const DEFLATE_RATIO: u64 = 1032;
 const RESIDENT_CHILD_BYTES: u64 = 32 << 20;
 /// Children up to this size stay in memory even so, since open files are few.
 const SMALL_CHILD_BYTES: u64 = 128 << 10;
-
-/// One record of the central directory.
-#[derive(Debug)]
-pub(super) struct Entry {
-    pub name: Box<[u8]>,
-    pub flags: u16,
-    pub method: u16,
-    pub crc: u32,
-    pub compressed_size: u64,
-    pub size: u64,
-    pub header_offset: u64,
-}
-
-impl Entry {
-    pub fn display_name(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.name)
-    }
-
-    pub fn claims_encryption(&self) -> bool {
-        self.flags & 1 != 0
-    }
-
-    /// Android never checks the CRC, but one that is wrong shows that bytes were lost or changed.
-    pub fn check_crc(&self, content: &Blob) -> Result<(), ApkError> {
-        let mut reader = flate2::CrcReader::new(content.reader());
-        std::io::copy(&mut BufReader::with_capacity(64 << 10, &mut reader), &mut std::io::sink())?;
-        if reader.crc().sum() == self.crc { Ok(()) } else { Err(ApkError::Checksum) }
-    }
-
-    /// How many bytes of the archive Android takes for this entry.
-    pub fn stored_size(&self) -> u64 {
-        if self.method == DEFLATED { self.compressed_size } else { self.size }
-    }
-}
 
 /// An opened ZIP archive.
 #[derive(Debug)]
@@ -150,7 +114,7 @@ impl Archive {
         let first = self.entries.iter().map(|entry| entry.header_offset).min()?;
         let start = self.blob.slice(0, first).ok()?;
         let header = start.read(0, LOCAL_HEADER_BYTES).ok()?;
-        (header.starts_with(LOCAL_MAGIC) && header.u16_at(26)? > 0).then_some(start)
+        (header.starts_with(ZIP_ENTRY) && header.u16_at(26)? > 0).then_some(start)
     }
 
     /// Whether a zip64 locator stands before the end record.
@@ -169,7 +133,7 @@ impl Archive {
     /// The fixed part of an entry's local header, and where the entry's data starts.
     pub fn local_header(&self, entry: &Entry) -> Result<(Bytes, u64), ApkError> {
         let header = self.blob.read(entry.header_offset, LOCAL_HEADER_BYTES)?;
-        match (header.starts_with(LOCAL_MAGIC), header.u16_at(26), header.u16_at(28)) {
+        match (header.starts_with(ZIP_ENTRY), header.u16_at(26), header.u16_at(28)) {
             (true, Some(name), Some(extra)) => {
                 let skipped = LOCAL_HEADER_BYTES + u64::from(name) + u64::from(extra);
                 Ok((header, entry.header_offset + skipped))
@@ -286,5 +250,5 @@ fn record_count(blob: &Blob, end_record_offset: u64) -> Option<u64> {
 }
 
 pub(super) fn starts_as_zip(blob: &Blob) -> bool {
-    blob.head(4).is_ok_and(|head| head == LOCAL_MAGIC)
+    blob.head(4).is_ok_and(|head| head == ZIP_ENTRY)
 }

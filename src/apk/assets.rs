@@ -3,10 +3,10 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use super::archive::{DEFLATED, Entry};
+use super::entry::{DEFLATED, Entry};
 use super::part::Part;
 use super::{MANIFEST_ENTRY, RESOURCES_ENTRY};
-use crate::identify::{self, Format, Identity};
+use crate::identify::{self, Format, Identity, signature};
 use crate::limits;
 use crate::record::Unread;
 
@@ -53,7 +53,7 @@ impl Part {
             let mut head = Vec::new();
             // A damaged file gives what stands before the damage.
             _ = stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head);
-            let is_program = head.starts_with(b"\x7fELF")
+            let is_program = head.starts_with(signature::ELF)
                 || PROGRAM_ENDINGS.iter().any(|end| entry.name.ends_with(end.as_bytes()));
             if is_program || head.iter().all(|&byte| byte >= b' ' || byte.is_ascii_whitespace()) {
                 let content = BufReader::with_capacity(64 << 10, head.chain(stream));

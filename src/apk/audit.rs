@@ -1,7 +1,8 @@
 //! Finds what is unusual about an app's ZIP layer.
 
 use super::anomaly::{Anomalies, Refusal, Tampering};
-use super::archive::{Archive, DEFLATED, Entry, STORED, starts_as_zip};
+use super::archive::{Archive, starts_as_zip};
+use super::entry::{DEFLATED, Entry, STORED};
 use super::{FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::identify::{self, Format};
 use crate::little_endian::LittleEndian;

@@ -69,7 +69,7 @@ pub fn split_identity(blob: &Blob) -> Option<SplitIdentity> {
 
 fn identity(blob: &Blob, allowance: &mut Allowance) -> Result<SplitIdentity, ApkError> {
     let archive = Archive::open(blob)?;
-    allowance.admit(&archive);
+    allowance.admit(archive.blob.len());
     let entry = archive.find(MANIFEST_ENTRY).ok_or(ApkError::NoPackage)?;
     let file = archive.extract(entry, allowance)?;
     let document = Document::new(&file, &mut 0)?;

@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::allowance::Allowance;
-use super::archive::{Archive, Entry};
+use super::archive::Archive;
+use super::entry::Entry;
 use super::role::is_installable;
 use super::{ApkError, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::blob::Blob;
@@ -74,7 +75,7 @@ impl Search {
         known: &HashSet<*const Entry>,
         depth: usize,
     ) {
-        self.allowance.admit(archive);
+        self.allowance.admit(archive.blob.len());
         for entry in archive.entries.iter().filter(|entry| may_hold_code(entry)) {
             if known.contains(&std::ptr::from_ref(entry)) {
                 continue;

@@ -23,6 +23,7 @@ mod bundle;
 mod carried;
 mod code;
 mod encoded;
+mod entry;
 mod error;
 mod manifest;
 mod mutf8;

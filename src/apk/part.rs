@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use super::allowance::Allowance;
 use super::anomaly::Anomalies;
-use super::archive::{Archive, Entry};
+use super::archive::Archive;
 use super::code::{Code, Dex};
+use super::entry::Entry;
 use super::manifest::{self, Manifest};
 use super::resources::{Document, Table};
 use super::signing::{Signatures, Verification};
@@ -159,7 +160,7 @@ impl Part {
         unread: &mut Vec<Unread>,
     ) -> bool {
         let mut is_loaded = true;
-        allowance.admit(&self.archive);
+        allowance.admit(self.archive.blob.len());
         for (entry, count) in self.dex_entries().zip(1..) {
             let mut load = || {
                 limits::DEX_FILES.check(count)?;

@@ -1,6 +1,7 @@
 //! What a ZIP archive is to Android, told from its directory alone.
 
-use super::archive::{Archive, Entry};
+use super::archive::Archive;
+use super::entry::Entry;
 use super::{FIRST_DEX_ENTRY, MANIFEST_ENTRY, RESOURCES_ENTRY};
 use crate::blob::Blob;
 use crate::identify::{self, Format};

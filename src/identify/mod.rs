@@ -4,6 +4,7 @@ mod attached;
 mod format;
 pub(crate) mod headers;
 mod scanned;
+pub(crate) mod signature;
 mod table;
 
 pub use attached::{Identity, is_binary_file};

@@ -2,7 +2,8 @@
 
 use super::format::{FileKind, Format};
 use super::headers;
-use super::table::{COMPRESSED_TAR, Row, SCANNED, ZIP_ENTRY, ZIP_MARKS};
+use super::signature::ZIP_ENTRY;
+use super::table::{COMPRESSED_TAR, Row, SCANNED, ZIP_MARKS};
 
 /// How much of a file [`by_content`] wants. A disc image shows its signature only after 32 KiB.
 pub const HEAD_BYTES: usize = 33 << 10;

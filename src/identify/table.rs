@@ -2,6 +2,7 @@
 
 use super::format::FileKind::{self, AndroidApp, Archive, DiskImage, Image, Office, Shortcut};
 use super::format::Format::{self, *};
+use super::signature::{COMPOUND_FILE, ELF, JPEG, PNG, ZIP_END, ZIP_ENTRY};
 
 /// An offset, and the bytes that stand there.
 type Signature = (usize, &'static [u8]);
@@ -44,8 +45,6 @@ const fn unanalysed(
     row(Unanalysed(name), name, kind, signatures, labels)
 }
 
-pub(super) const ZIP_ENTRY: &[u8] = b"PK\x03\x04";
-
 const OTHER: FileKind = FileKind::Other;
 const PROGRAM: FileKind = FileKind::Program;
 const SCRIPT: FileKind = FileKind::Script;
@@ -59,13 +58,13 @@ pub(super) const SCANNED: &[Row] = &[
     row(Zip, "zip", Archive, &[(0, ZIP_ENTRY)], &["zip", "aab"]),
     row(Dex, "dex", OTHER, &[(0, b"dex\n0")], &["dex"]),
     row(Tar, "tar", Archive, &[(257, b"ustar\0"), (257, b"ustar  \0")], &["tar"]),
-    row(Zip, "zip", Archive, &[(0, b"PK\x05\x06"), (0, b"PK\x07\x08")], &[]),
+    row(Zip, "zip", Archive, &[(0, ZIP_END), (0, b"PK\x07\x08")], &[]),
     row(Zip, "zip", AndroidApp, &[], &["apk", "xapk", "apks", "apkm"]),
     row(Apk, "apk", AndroidApp, &[], &[]),
     row(ApkBundle, "apk", AndroidApp, &[], &[]),
     row(Message, "message", OTHER, &[], &["eml"]),
     row(Emlx, "emlx", OTHER, &[], &["emlx"]),
-    row(Msg, "msg", OTHER, &[(0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")], &["msg"]),
+    row(Msg, "msg", OTHER, &[(0, COMPOUND_FILE)], &["msg"]),
     row(Tnef, "tnef", OTHER, &[(0, b"\x78\x9f\x3e\x22")], &["tnef", "winmail.dat"]),
     row(Mbox, "mbox", OTHER, &[], &["mbox", "mbx"]),
     row(Dbox, "dbox", OTHER, &[(0, b"2 M1e C")], &[]),
@@ -99,7 +98,7 @@ pub(super) const SCANNED: &[Row] = &[
 #[rustfmt::skip]
 pub(super) const ATTACHED: &[Row] = &[
     row(Program, "program", PROGRAM,
-        &[(0, b"MZ"), (0, b"\x7fELF"), (0, b"\xcf\xfa\xed\xfe"), (0, b"\xce\xfa\xed\xfe")],
+        &[(0, b"MZ"), (0, ELF), (0, b"\xcf\xfa\xed\xfe"), (0, b"\xce\xfa\xed\xfe")],
         &["exe", "scr", "pif", "cpl", "msi", "msp", "msix", "msixbundle", "appx", "appxbundle",
           "xll", "wll"]),
     row(Script, "script", SCRIPT, &[],
@@ -130,8 +129,8 @@ pub(super) const ATTACHED: &[Row] = &[
     row(Calendar, "calendar", OTHER, &[(0, b"BEGIN:VCALENDAR")],
         &["ics", "vcs", "text/calendar", "application/ics"]),
     row(Text, "text", OTHER, &[], &["txt", "text", "csv", "vcf", "text/plain", "text/csv"]),
-    row(Png, "png", Image, &[(0, b"\x89PNG")], &["png"]),
-    row(Jpeg, "jpeg", Image, &[(0, b"\xff\xd8\xff")], &["jpg", "jpeg"]),
+    row(Png, "png", Image, &[(0, PNG)], &["png"]),
+    row(Jpeg, "jpeg", Image, &[(0, JPEG)], &["jpg", "jpeg"]),
     row(Gif, "gif", Image, &[(0, b"GIF87a"), (0, b"GIF89a")], &["gif"]),
     row(Webp, "webp", Image, &[(8, b"WEBPVP8")], &["webp"]),
     row(Bmp, "bmp", Image, &[(0, b"BM")], &["bmp"]),

@@ -1,6 +1,6 @@
 //! A model of apps: named features, a fitted pipeline over them, and two thresholds.
 
-use super::file::FormatError;
+use super::error::FormatError;
 use crate::apk::ApkFacts;
 use crate::features::AppFeature;
 use crate::learn::{self, RowBuf};

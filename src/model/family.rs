@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::file::{FormatError, damaged};
+use super::error::{FormatError, damaged};
 use crate::features::manifest::Declared;
 
 /// The least Jaccard similarity, and the fewest shared markers, that make a resemblance.

@@ -17,30 +17,12 @@ use flate2::Compression;
 use flate2::bufread::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
+use super::error::{FormatError, damaged};
 use super::stored::StoredBody;
-use super::{Body, Card};
+use super::{Body, Card, FORMAT};
 use crate::limits;
 
 const MAGIC: &[u8; 8] = b"CRIBBLE\x1a";
-
-/// The version of the model file that this release writes. It reads all earlier ones.
-pub const FORMAT: u32 = 1;
-
-/// Why some bytes are not a usable model.
-#[derive(Debug, thiserror::Error)]
-pub enum FormatError {
-    /// The file is something else.
-    #[error("not a Cribble model; `cribble train` makes one")]
-    NotAModel,
-    /// A later release wrote the file.
-    #[error(
-        "the model is in format {0} and this release reads up to format {FORMAT}; upgrade Cribble"
-    )]
-    Newer(u32),
-    /// The file was cut off or changed.
-    #[error("the model is damaged: {0}")]
-    Damaged(String),
-}
 
 /// A model file whose checksum is right, in its two parts.
 pub struct Parts<'a> {
@@ -97,8 +79,4 @@ fn number(bytes: &mut &[u8]) -> Result<u32, FormatError> {
     let (number, rest) = bytes.split_first_chunk().ok_or_else(|| damaged("it is cut off"))?;
     *bytes = rest;
     Ok(u32::from_le_bytes(*number))
-}
-
-pub fn damaged(cause: impl ToString) -> FormatError {
-    FormatError::Damaged(cause.to_string())
 }

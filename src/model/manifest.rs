@@ -1,7 +1,7 @@
 //! The model of manifests: the mean of some pipelines over [`Trait`]s, and the known families.
 
+use super::error::{FormatError, damaged};
 use super::family::Families;
-use super::file::{FormatError, damaged};
 use crate::features::manifest::{Declared, Trait};
 use crate::learn::{self, Row, RowBuf};
 use crate::record::{ModelScore, Thresholds};

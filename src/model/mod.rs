@@ -2,6 +2,7 @@
 
 mod apk;
 mod card;
+mod error;
 pub(crate) mod family;
 mod file;
 pub(crate) mod mail;
@@ -11,20 +12,24 @@ mod stored;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use apk::VisibleCode;
 pub(crate) use apk::{AppModel, AppScore, View};
 pub use card::Card;
 pub(crate) use card::{Kind, Rate, Source};
-pub use file::{FORMAT, FormatError};
+pub use error::{FormatError, ModelError, ModelFault};
 pub(crate) use mail::MailModel;
 pub(crate) use manifest::ManifestModel;
 pub use set::Models;
 
 use crate::record::Thresholds;
 use crate::{learn, limits};
-use file::{Parts, damaged};
+use error::damaged;
+use file::Parts;
+
+/// The version of the model file that this release writes. It reads all earlier ones.
+pub const FORMAT: u32 = 1;
 
 /// A trained model with its card.
 #[derive(Debug, Clone)]
@@ -54,36 +59,6 @@ pub(crate) enum Body {
     Manifest(ManifestModel),
     /// It scores messages.
     Mail(MailModel),
-}
-
-/// A model file could not be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {fault}", path.display())]
-pub struct ModelError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub fault: ModelFault,
-}
-
-/// What is wrong with a model file.
-#[derive(Debug, thiserror::Error)]
-pub enum ModelFault {
-    /// It could not be read.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// It is not a sound model of a known format.
-    #[error(transparent)]
-    Format(#[from] FormatError),
-    /// It is a model of a table.
-    #[error(
-        "this model cannot judge apps or mail: it was trained on a table, with columns other than \
-         permissions, intents and platform APIs or with the benign class as --positive"
-    )]
-    NotForScanning,
-    /// Another mail model is already loaded.
-    #[error("a scan takes one mail model; an adapted model already holds the one it started from")]
-    SecondForMail,
 }
 
 impl Model {

@@ -10,7 +10,8 @@ use super::certificate::{Certificate, name_text};
 use super::crypto::{Hash, Padding, is_signed};
 use crate::apk::ApkError;
 use crate::apk::allowance::Allowance;
-use crate::apk::archive::{Archive, Entry};
+use crate::apk::archive::Archive;
+use crate::apk::entry::Entry;
 use crate::asn1::{CONTEXT_0, INTEGER, Value};
 use crate::limits::{self, Limit, LimitExceeded};
 

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use memchr::memmem;
 
 use super::Document;
+use crate::identify::signature::{JPEG, PNG};
 use crate::little_endian::LittleEndian;
 
 const HEADER_BYTES: usize = 8;
@@ -12,7 +13,7 @@ const PREFIX_BYTES: [usize; 2] = [17, 33];
 
 /// Each format's signature, its record types and its extension.
 const FORMATS: [(&[u8], &[u16], &str); 2] =
-    [(b"\x89PNG", &[0xF01E], "png"), (b"\xff\xd8\xff", &[0xF01D, 0xF02A], "jpg")];
+    [(PNG, &[0xF01E], "png"), (JPEG, &[0xF01D, 0xF02A], "jpg")];
 
 /// Pictures are found by their signatures, since each format reaches them by another route.
 pub(super) fn find_pictures(stream: &Bytes, document: &mut Document) {

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::{AUTO_RUN, DDE, Document, Failure, MACROS, Reference, drawing, ole, vba};
+use super::{AUTO_RUN, DDE, Document, Failure, MACROS, Reference, drawing, moniker, vba};
 use crate::attachment::windows::{ansi, utf16};
 use crate::little_endian::LittleEndian;
 
@@ -34,7 +34,7 @@ pub(super) fn read(stream: &Bytes, document: &mut Document) -> Result<(), Failur
     let (mut text, mut drawings) = (String::new(), Vec::new());
     let outcome = read_records(stream, &mut text, &mut drawings, document);
     document.add_text(&text);
-    ole::find_targets(&drawings, Reference::Link, document);
+    moniker::find_targets(&drawings, Reference::Link, document);
     drawing::find_pictures(&drawings.into(), document);
     if stream.u16_at(4) != Some(BIFF_8) {
         return Err("the text of Excel 95 and older is not read".into());
@@ -80,7 +80,7 @@ fn read_records(
                 record.characters(data.u16_at(10).unwrap_or(0).into(), false, text);
             }
             record::FORMULA => read_formula(data, document),
-            record::HYPERLINK => ole::find_targets(data, Reference::Link, document),
+            record::HYPERLINK => moniker::find_targets(data, Reference::Link, document),
             record::DRAWING_GROUP | record::DRAWING => {
                 while record.has_more() {
                     drawings.extend_from_slice(std::mem::take(&mut record.data));

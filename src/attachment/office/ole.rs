@@ -1,21 +1,17 @@
 //! Walks a compound file: the document in each storage, its macros, and its OLE objects (MS-OLEDS).
 
 use bytes::Bytes;
-use memchr::memmem;
 
-use super::{Document, Failure, Reference, drawing, excel, powerpoint, vba, word};
-use crate::attachment::windows::{ansi, split_at_nul, terminated_utf16, utf16};
+use super::storage::Storage;
+use super::{Document, Failure, Reference, drawing, excel, moniker, powerpoint, vba, word};
+use crate::attachment::windows::{ansi, split_at_nul, utf16};
 use crate::container::compound::{CompoundFile, Entry};
+use crate::identify::signature::COMPOUND_FILE;
 use crate::limits::NESTING;
 use crate::little_endian::LittleEndian;
 
-/// The class id that stands before every web address in a hyperlink or a linked object.
-const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
-/// The same for a path.
-const FILE_MONIKER: &[u8] = b"\x03\x03\0\0\0\0\0\0\xc0\0\0\0\0\0\0\x46";
-
 pub(super) fn is_compound(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
+    bytes.starts_with(COMPOUND_FILE)
 }
 
 /// Reads a compound file that lies at `path`, so many levels inside the document.
@@ -44,31 +40,6 @@ pub(super) fn embed(
     }
     document.found.add_part(if path.is_empty() { "object" } else { path }, data);
     Ok(())
-}
-
-/// One folder of a compound file.
-pub(super) struct Storage<'a> {
-    file: &'a CompoundFile,
-    /// In the order of their names.
-    members: &'a [Entry],
-}
-
-impl Storage<'_> {
-    /// The stream with this name in lower case. Streams may share their sectors, so each is counted.
-    pub fn stream(&self, name: &[u8], document: &Document) -> Result<Option<Bytes>, Failure> {
-        let entry = self.members.binary_search_by(|member| member.name().cmp(name)).ok();
-        entry.map(|index| self.content(&self.members[index], document)).transpose()
-    }
-
-    pub fn streams(&self) -> impl Iterator<Item = &Entry> {
-        self.members.iter().filter(|member| member.is_stream)
-    }
-
-    pub fn content(&self, stream: &Entry, document: &Document) -> Result<Bytes, Failure> {
-        let content = self.file.content(stream)?;
-        document.spend(content.len())?;
-        Ok(content)
-    }
 }
 
 fn read_storage(
@@ -124,7 +95,7 @@ fn read_streams(
             b"pictures" | b"data" => {
                 let content = content(document)?;
                 drawing::find_pictures(&content, document);
-                find_targets(&content, Reference::Link, document);
+                moniker::find_targets(&content, Reference::Link, document);
                 continue;
             }
             b"\x01ole10native" => {
@@ -134,7 +105,7 @@ fn read_streams(
                 document.found.add_file(within(path, &ansi(name)), content(document)?);
             }
             b"\x01ole" => {
-                find_targets(&content(document)?, Reference::Object, document);
+                moniker::find_targets(&content(document)?, Reference::Object, document);
                 continue;
             }
             b"equation native" => {
@@ -161,20 +132,6 @@ fn read_streams(
         return Err("an OLE object of this kind is not read".into());
     }
     Ok(())
-}
-
-/// Finds the monikers in which hyperlinks and linked objects keep their targets (MS-OSHARED 2.3.7).
-pub(super) fn find_targets(stream: &[u8], reference: Reference, document: &mut Document) {
-    /// No real address is longer, and a bound keeps overlapping ones cheap.
-    const LONGEST: usize = 8192;
-    let sized = |at: usize| stream.span(at + 4, stream.size_at(at).filter(|&len| len <= LONGEST)?);
-    for url in memmem::find_iter(stream, URL_MONIKER).filter_map(|at| sized(at + 16)) {
-        document.add_reference(reference, &terminated_utf16(url), "");
-    }
-    let paths = memmem::find_iter(stream, FILE_MONIKER).filter_map(|at| sized(at + 18));
-    for (path, _) in paths.filter_map(split_at_nul) {
-        document.add_reference(reference, &ansi(path), "");
-    }
 }
 
 /// Passes on the file that the Packager wraps, or else the data as it is, such as a bitmap.

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::ole::Storage;
+use super::storage::Storage;
 use super::{AUTO_RUN, Document, Failure, MACROS};
 use crate::attachment::windows::ansi;
 use crate::little_endian::LittleEndian;

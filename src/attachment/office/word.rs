@@ -3,8 +3,8 @@
 use bytes::Bytes;
 
 use super::field::Fields;
-use super::ole::{self, Storage};
-use super::{Document, Failure, Reference, drawing};
+use super::storage::Storage;
+use super::{Document, Failure, Reference, drawing, moniker};
 use crate::attachment::windows::{ansi, utf16};
 use crate::little_endian::LittleEndian;
 
@@ -44,7 +44,7 @@ pub(super) fn read(
     drawing::find_pictures(main, document);
     let text = located(fib::PIECE_TABLE).and_then(|pieces| text(main, pieces));
     read_text(&text.ok_or(DAMAGED)?, document);
-    ole::find_targets(&table, Reference::Link, document);
+    moniker::find_targets(&table, Reference::Link, document);
     Ok(())
 }
 

@@ -18,6 +18,7 @@ use super::drawing::{Drawing, Paint, Piece};
 use super::font::Font;
 use super::path::Path;
 use super::pen::Pen;
+use super::shown::Shown;
 use super::text::{self, Text};
 use super::{image, instructions, stream};
 use crate::container::Budget;
@@ -28,14 +29,6 @@ const LOOKUP_COST: u64 = 128;
 
 /// Viewers keep fewer saved states.
 const SAVED_STATES: usize = 4096;
-
-/// What one page shows.
-pub(super) struct Shown<'a> {
-    pub text: Text,
-    pub drawing: Drawing<'a>,
-    pub is_damaged: bool,
-    number: usize,
-}
 
 #[derive(Clone, Default)]
 struct Colour {

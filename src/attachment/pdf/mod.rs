@@ -14,6 +14,7 @@ mod objects;
 mod path;
 mod pen;
 mod raster;
+mod shown;
 mod stream;
 mod survey;
 mod text;

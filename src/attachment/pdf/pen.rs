@@ -6,10 +6,10 @@ use std::rc::Rc;
 use hayro_syntax::object::Object;
 use kurbo::{Affine, Point, Vec2};
 
-use super::content::Shown;
 use super::drawing::Paint;
 use super::font::Font;
 use super::raster::Outlines;
+use super::shown::Shown;
 use crate::limits::{ATTACHMENT_TEXT, LimitExceeded};
 
 /// Strings are shown in pieces of so many bytes, between which the limits are checked.

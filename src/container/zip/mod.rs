@@ -18,6 +18,7 @@ use self::cursor::Cursor;
 use super::compression::{bounded, check_expansion};
 use super::{Child, ContainerError, Content, Passwords, Visitor};
 use crate::blob::Blob;
+use crate::identify::signature::ZIP_END;
 use crate::identify::{self, Format, HEAD_BYTES};
 use crate::limits::{ARCHIVE_ENTRIES, SEEKABLE_SIZE};
 use crate::record::Origin;
@@ -163,7 +164,7 @@ pub fn has_directory(blob: &Blob) -> bool {
 /// end of the file.
 pub fn may_hide(blob: &Blob) -> bool {
     let len = if blob.resident_bytes() > 0 { blob.len() } else { END_BYTES.min(blob.len()) };
-    blob.read(blob.len() - len, len).is_ok_and(|end| memmem::find(&end, b"PK\x05\x06").is_some())
+    blob.read(blob.len() - len, len).is_ok_and(|end| memmem::find(&end, ZIP_END).is_some())
 }
 
 /// Opens an entry and lends its content to `consume`.

@@ -12,11 +12,11 @@ use crate::blob::Blob;
 use crate::container::compression::bounded;
 use crate::container::{Child, ContainerError, Content, Visitor};
 use crate::identify::Format;
+use crate::identify::signature::ZIP_ENTRY;
 use crate::limits::ARCHIVE_ENTRIES;
 use crate::little_endian::LittleEndian;
 use crate::record::Origin;
 
-const SIGNATURE: &[u8] = b"PK\x03\x04";
 /// A data descriptor may stand between an entry's data and the next header.
 const LONGEST_DESCRIPTOR: u64 = 24;
 const LOCKED: u64 = 1;
@@ -78,7 +78,7 @@ impl LocalEntry {
     fn find(blob: &Blob, from: u64) -> Option<Self> {
         let tail = |start: u64| blob.slice(start, blob.len().checked_sub(start)?).ok();
         let near = tail(from)?.head(LONGEST_DESCRIPTOR + LOCAL_HEADER_BYTES).ok()?;
-        let skipped = memmem::find(&near, SIGNATURE)?;
+        let skipped = memmem::find(&near, ZIP_ENTRY)?;
         let field = |at, width| near.number_at(skipped + at, width);
         let header_start = from + skipped as u64;
         let (name_start, name_len) = (header_start + LOCAL_HEADER_BYTES, field(26, 2)?);

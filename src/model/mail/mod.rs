@@ -19,7 +19,7 @@ pub(crate) use self::opinion::{MailScores, RULES_ALONE, log_odds};
 pub(crate) use self::own::{OwnModel, unit_row};
 pub(crate) use self::structure::StructureModel;
 pub(crate) use self::text::TextModel;
-use super::file::{FormatError, damaged};
+use super::error::{FormatError, damaged};
 use crate::evidence::mail::MailEvidence;
 use crate::features::mail::{MailFeatures, Parties};
 use crate::record::Thresholds;

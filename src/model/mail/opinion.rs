@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::learn::sigmoid;
-use crate::model::file::{FormatError, damaged};
+use crate::model::error::{FormatError, damaged};
 use crate::record::{ModelScore, Thresholds};
 
 const MOST_REASONS: usize = 4;

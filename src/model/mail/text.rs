@@ -2,7 +2,7 @@
 
 use super::opinion::{Opinion, side, validate_weights};
 use crate::features::mail::{Feature, Reading, Tokens, Vocabulary};
-use crate::model::file::{FormatError, damaged};
+use crate::model::error::{FormatError, damaged};
 
 const MOST_QUOTES: usize = 4;
 const SHORTEST_QUOTED_WORD: usize = 4;
