@@ -76,7 +76,9 @@ impl AppModel {
         let mut reasons: Vec<String> = reasons.collect();
         if reasons.is_empty() {
             let class = if side > 0.0 { "malicious" } else { "benign" };
-            reasons.push(format!("resembles the {class} training apps, in no one feature"));
+            reasons.push(format!(
+                "resembles the {class} training apps, though no single feature stands out"
+            ));
         }
         ModelScore { name: name.to_owned(), score, thresholds: self.thresholds, reasons }
     }

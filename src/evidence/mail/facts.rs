@@ -120,8 +120,8 @@ facts! {
     Sender "sender" "The `From` address" => [it.sender.address];
     SenderName "sender_name" "The `From` display name, normalised" => [&it.sender.name];
     SenderHost "sender_host" "The host of the `From` address" => [it.sender.host];
-    SenderKind "sender_kind" "Whose the `From` domain is" of SENDER_KINDS => it.sender_kind_values();
-    Authentication "authentication" "What the receiver recorded" of AUTHENTICATION
+    SenderKind "sender_kind" "What kind of domain the `From` address has" of SENDER_KINDS => it.sender_kind_values();
+    Authentication "authentication" "The receiving server's SPF, DKIM and DMARC results" of AUTHENTICATION
         => it.authentication_values();
     ReplyTo "reply_elsewhere" "The `Reply-To` address, if someone other than the sender controls it"
         => it.sender.reply_elsewhere.map(|to| to.address);
@@ -149,7 +149,7 @@ facts! {
         => it.links.foreign().map(|site| site.host);
     UnknownHost "unknown_link_host" "The hosts of links that lead to no established site, mail service or social network"
         => it.links.sites.iter().filter(|site| site.is_unknown()).map(|site| site.host);
-    FreeHost "rented_link_host" "Those of them that are on free hosting"
+    FreeHost "rented_link_host" "The hosts of links to free hosting outside the sender's domain"
         => it.links.foreign().filter(|site| site.is_free_hosting()).map(|site| site.host);
     LinkDisguise "link_disguise" "How a link hides its host" of DISGUISES
         => it.links.all.iter().filter_map(|link| link.disguise);
@@ -159,7 +159,7 @@ facts! {
         => it.misleading_links(|named| {
             Some(named) == it.recipient_domain() || brands::is_brand_domain(named)
         });
-    LinkImitates "link_imitates" "A link's host that passes for a brand's"
+    LinkImitates "link_imitates" "A link's host that is a look-alike of a brand's"
         => it.links.foreign().filter_map(|site| Some(format!("{} for {}", site.host, imitated_brand(site)?)));
     RecipientInLink "recipient_in_link" "A link to another's site that ends in the recipient's address, plain or in base64"
         => it.links_with_recipient().map(|link| &link.url);

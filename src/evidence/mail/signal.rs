@@ -54,26 +54,26 @@ signals! {
     |mail, content, sender, links, impersonation, trust, relation|
 
     // Trust, which must cost something.
-    EstablishedSender -3.0 "the receiver authenticated an established domain" if trust.is_established;
-    InstitutionSender -1.0 "the receiver authenticated a university's or a government's domain"
+    EstablishedSender -3.0 "the receiving server authenticated an established domain" if trust.is_established;
+    InstitutionSender -1.0 "the receiving server authenticated a university's or a government's domain"
         if trust.is_institution;
     LinksToNamedSite -1.0 "links lead only to the established site that it names"
         if trust.leads_only_to_named_site;
 
     // What explains a message's wording, by the recipe's `wording-shares`.
-    IdentifiedSender 0.0 "the sender goes by its domain's name and leads there" if trust.is_identified;
-    IdentifiedBulkSender 0.0 "a newsletter or notice of a sender that goes by its domain's name"
+    IdentifiedSender 0.0 "the sender's name and links match its domain" if trust.is_identified;
+    IdentifiedBulkSender 0.0 "a newsletter or notice from a sender whose name matches its domain"
         if trust.is_identified && (trust.is_sent_by_service || links.total >= MANY_LINKS);
     SentByMailService 0.0 "sent through a mail service" if trust.is_sent_by_service;
-    AnswersOwner 0.0 "answers a message of the owner's" if relation.answers_owner;
+    AnswersOwner 0.0 "replies to a message from the mailbox owner" if relation.answers_owner;
 
     // How throwaway domains send.
     SelfHostedCampaign 1.0 "links to its own unknown domain, which the display name does not match"
         if links.are_self_hosted && sender.spelt_name.is_some() && !sender.name_matches_domain;
-    OpaqueLinks 0.8 "links only to bare tokens on its own unknown domain" if links.are_opaque;
-    UnencryptedLinks 0.6 "signs its mail, but links to its own unknown domain without HTTPS"
+    OpaqueLinks 0.8 "links only to opaque tokens on its own unknown domain" if links.are_opaque;
+    UnencryptedLinks 0.6 "is DKIM-signed, but links to its own unknown domain without HTTPS"
         if links.are_self_hosted && sender.is_dkim_aligned && links.are_unencrypted();
-    HiddenFiller 1.0 "hides much text, though it is no newsletter"
+    HiddenFiller 1.0 "hides much text, and is not a newsletter"
         if mail.hidden_chars > USUAL_HIDDEN_CHARS && links.total < MANY_LINKS && !links.use_mail_service
             && !sender.is_conversing && !sender.is_established;
     NameOfBrand 0.8 "the display name holds a brand that the address does not belong to"
@@ -93,7 +93,7 @@ signals! {
     SignedByOthers 0.4 "has DKIM signatures of unrelated domains only"
         if sender.is_direct() && !sender.is_dkim_aligned
             && mail.dkim_domains.iter().any(|it| sender.is_unrelated_to(it));
-    NotAuthenticated 0.6 "the receiver could not authenticate the sender's domain"
+    NotAuthenticated 0.6 "the receiving server could not authenticate the sender's domain"
         if sender.is_direct() && sender.authentication == Outcome::Neutral && !sender.is_dkim_aligned;
     AuthenticationFailed 1.0 "the sender's domain failed authentication"
         if sender.is_direct() && sender.authentication == Outcome::Fail;
@@ -129,7 +129,7 @@ signals! {
         if sender.is_direct() && sender.is_free_mail && mail.images > 0 && links.total > 0;
     SenderNotADomain 1.2 "the sender's domain cannot exist"
         if sender.is_impossible && !content.is_delivery_report;
-    SenderCheapSuffix 1.3 "the sender's top-level domain is much abused"
+    SenderCheapSuffix 1.3 "the sender's top-level domain is often abused"
         if sender.owns_domain && sender.listing.has(List::AbusedTlds);
     SenderRareSuffix 0.5 "the sender's top-level domain is unusual"
         if sender.owns_domain && has_unusual_tld(sender.domain, sender.listing);
@@ -170,7 +170,7 @@ signals! {
     LinkRented 1.2 "a link leads to free hosting"
         if links.lead_to(Owner::Stranger, |site| site.is_free_hosting());
     LinkToAddress 1.4 "a link leads to a bare IP address" if links.lead_to(Owner::Nobody, |_| true);
-    LinkCheapSuffix 1.1 "a link's top-level domain is much abused" if links.lead_to_listed(List::AbusedTlds);
+    LinkCheapSuffix 1.1 "a link's top-level domain is often abused" if links.lead_to_listed(List::AbusedTlds);
     LinkRareSuffix 0.4 "a link's top-level domain is unusual"
         if links.lead_to(Owner::Stranger, |site| has_unusual_tld(site.domain, site.listing));
     LinkHostRandom 0.7 "a link's host looks randomly generated"

@@ -60,7 +60,7 @@ impl Start {
     pub fn file(path: &Path) -> Result<Self, TrainingError> {
         match Model::open(path).map_err(|error| unusable(path, error.fault))?.body {
             Body::Mail(model) => Ok(Self(model)),
-            _ => Err(unusable(path, "it is no model of mail; `cribble train mail` makes one")),
+            _ => Err(unusable(path, "it is not a mail model; `cribble train mail` makes one")),
         }
     }
 

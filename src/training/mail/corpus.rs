@@ -133,7 +133,7 @@ impl MailCorpus {
             adaptation.text.term_count(),
             adaptation.parties.len(),
             match (&model.general, model.own.is_some() || !model.adaptations.is_empty()) {
-                (_, true) => "the rules and all that its base had learnt",
+                (_, true) => "the rules and the base model",
                 (Some(_), _) => "the general model and the rules",
                 (None, _) => "the rules",
             }
