@@ -38,13 +38,13 @@ impl Blob {
     }
 
     /// Collects a stream, refusing one that passes `limit`.
-    pub fn from_reader(reader: impl Read, limit: Limit) -> io::Result<Self> {
+    pub(crate) fn from_reader(reader: impl Read, limit: Limit) -> io::Result<Self> {
         let (blob, outcome) = Self::salvage(reader, limit);
         outcome.map(|()| blob)
     }
 
     /// Collects a stream as far as it can be read, and says why if that is not to its end.
-    pub fn salvage(reader: impl Read, limit: Limit) -> (Self, io::Result<()>) {
+    pub(crate) fn salvage(reader: impl Read, limit: Limit) -> (Self, io::Result<()>) {
         let mut reader = reader.take(limit.most.saturating_add(1));
         let mut head = Vec::new();
         let outcome = (&mut reader).take(SPILL_BYTES).read_to_end(&mut head);
@@ -75,7 +75,7 @@ impl Blob {
     }
 
     /// How much memory this blob keeps alive.
-    pub fn resident_bytes(&self) -> u64 {
+    pub(crate) fn resident_bytes(&self) -> u64 {
         match &self.store {
             Store::Memory(bytes) => bytes.len() as u64,
             Store::File(_) => 0,
@@ -83,7 +83,7 @@ impl Blob {
     }
 
     /// The `len` bytes at `offset`, without reading them.
-    pub fn slice(&self, offset: u64, len: u64) -> io::Result<Self> {
+    pub(crate) fn slice(&self, offset: u64, len: u64) -> io::Result<Self> {
         if offset.checked_add(len).is_none_or(|end| end > self.len) {
             let why = format!("{len} bytes at offset {offset} pass the end at {}", self.len);
             return Err(io::Error::new(io::ErrorKind::UnexpectedEof, why));
@@ -97,7 +97,7 @@ impl Blob {
     }
 
     /// Reads up to `len` bytes from the start.
-    pub fn head(&self, len: u64) -> io::Result<Bytes> {
+    pub(crate) fn head(&self, len: u64) -> io::Result<Bytes> {
         self.read(0, len.min(self.len))
     }
 
@@ -126,7 +126,7 @@ impl Blob {
     }
 
     /// A digest in lower-case hexadecimal.
-    pub fn digest<D: Digest>(&self) -> io::Result<String> {
+    pub(crate) fn digest<D: Digest>(&self) -> io::Result<String> {
         if let Store::Memory(_) = self.store {
             return Ok(hex::encode(D::digest(self.bytes()?)));
         }

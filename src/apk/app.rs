@@ -32,11 +32,11 @@ pub struct ApkFacts {
     /// The APK and DEX files that the app carries as data, by their paths in it.
     pub embedded: Vec<(String, Blob)>,
     /// The other bases of a bundle, each of which some device installs instead.
-    pub variants: Vec<Variant>,
+    pub(crate) variants: Vec<Variant>,
     /// The SHA-256 digest of the file, where verifying its signature has read all of it.
     pub sha256: Option<String>,
     /// The bytes that reading the app unpacks, for a caller that bounds the work on nested apps.
-    pub unpacked_bytes: u64,
+    pub(crate) unpacked_bytes: u64,
     /// The base first.
     pub(super) parts: Vec<Part>,
     pub(crate) code: Code,
@@ -166,12 +166,12 @@ impl ApkFacts {
     }
 
     /// The stored bytes of the base, then of each split.
-    pub fn files(&self) -> impl Iterator<Item = &Blob> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Blob> {
         self.parts.iter().map(|part| &part.archive.blob)
     }
 
     /// Whether any DEX file refers to this `Lclass;->method`.
-    pub fn has_api(&self, reference: &str) -> bool {
+    pub(crate) fn has_api(&self, reference: &str) -> bool {
         self.code.refers_to(reference)
     }
 

@@ -58,7 +58,7 @@ impl Dataset {
 
     /// The rows that remain when positive ones are dropped at random, down to one for every
     /// `ratio` negative rows.
-    pub fn thinned_rows(&self, ratio: usize, seed: u64) -> Vec<usize> {
+    pub(crate) fn thinned_rows(&self, ratio: usize, seed: u64) -> Vec<usize> {
         let [mut rows, positive] = rows_by_class(&self.labels);
         rows.extend(Seed(seed).named("thin").sample(positive, rows.len() / ratio.max(1)));
         rows.sort_unstable();

@@ -169,7 +169,7 @@ impl Matrix {
     }
 
     /// Whether every cell is zero or one.
-    pub fn is_binary(&self) -> bool {
+    pub(crate) fn is_binary(&self) -> bool {
         self.binary
     }
 

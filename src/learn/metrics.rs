@@ -107,7 +107,7 @@ impl Metrics {
     }
 
     /// Each measure under the name of its field.
-    pub fn named(&self) -> [(&'static str, Option<f64>); 11] {
+    pub(crate) fn named(&self) -> [(&'static str, Option<f64>); 11] {
         [
             ("accuracy", Some(self.accuracy)),
             ("precision", Some(self.precision)),

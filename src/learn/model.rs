@@ -55,7 +55,7 @@ impl Model {
     }
 
     /// The same model for rows that hold the selected columns alone, renumbered from zero.
-    pub fn narrowed(self) -> Self {
+    pub(crate) fn narrowed(self) -> Self {
         Self { selected: (0..self.selected.len() as u32).collect(), ..self }
     }
 
@@ -70,7 +70,7 @@ impl Model {
     }
 
     /// For a stack, each base learner's own probability of each row. Otherwise empty.
-    pub fn base_probabilities(&self, matrix: &Matrix) -> Vec<(Learner, Vec<f64>)> {
+    pub(crate) fn base_probabilities(&self, matrix: &Matrix) -> Vec<(Learner, Vec<f64>)> {
         let score = |base: &Classifier| {
             map_distinct_rows(matrix, |row| base.probability(self.prepare(row).as_row()))
         };

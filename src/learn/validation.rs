@@ -92,7 +92,7 @@ impl<'a> Validation<'a> {
     }
 
     /// The threshold for a model that is fitted on `train`.
-    pub fn choose_threshold(&self, train: &Dataset) -> Result<f64, LearnError> {
+    pub(crate) fn choose_threshold(&self, train: &Dataset) -> Result<f64, LearnError> {
         if let Threshold::Fixed(threshold) = self.threshold {
             return Ok(threshold);
         }
@@ -147,7 +147,7 @@ impl Evaluation {
     }
 
     /// For a stack, each base learner's own measures over all test rows, at one half.
-    pub fn base_learners(&self) -> Vec<(Learner, Metrics)> {
+    pub(crate) fn base_learners(&self) -> Vec<(Learner, Metrics)> {
         let labels = self.joined(|fold| &fold.labels);
         let learners =
             self.folds.first().into_iter().flat_map(|fold| &fold.base_scores).enumerate();

@@ -34,15 +34,15 @@ pub struct Card {
     /// The name in scan results.
     pub name: String,
     /// What it judges.
-    pub kind: Kind,
+    pub(crate) kind: Kind,
     /// What it looks at, in a sentence.
     pub about: String,
     /// How it was trained, as options of `cribble train`.
     pub pipeline: String,
     /// What it was trained on.
-    pub data: Vec<Source>,
+    pub(crate) data: Vec<Source>,
     /// How it did on items that it was not trained on.
-    pub rates: Vec<Rate>,
+    pub(crate) rates: Vec<Rate>,
 }
 
 /// One source of training data.

@@ -35,7 +35,7 @@ pub struct AppRecipe {
     #[serde(default)]
     ignore_methods: Vec<String>,
     /// The share of benign apps that each threshold may flag, in every source that sets them.
-    #[serde(rename = "false-alarms")]
+    #[serde(rename = "false-positives", alias = "false-alarms")]
     false_positive_rate: Thresholds,
     /// Apps that call fewer of the tables' methods are not learnt from and not judged.
     #[serde(default)]
@@ -102,7 +102,10 @@ impl AppRecipe {
 
         let (kind, body) = pool.named(fitted, thresholds, needs);
         if kind != self.kind {
-            return Err(unusable(path, "a chosen column is no permission, intent or platform API"));
+            return Err(unusable(
+                path,
+                "a chosen column is not a permission, intent or platform API",
+            ));
         }
         let data = self.tables.iter().zip(&parts).map(|(table, parts)| table.source(&pool, parts));
         let (name, about, pipeline) =

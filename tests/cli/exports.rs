@@ -69,7 +69,7 @@ fn one_set_of_messages_gives_the_same_results_in_every_form() {
 }
 
 #[test]
-fn an_app_deep_inside_a_takeout_condemns_the_outer_message() {
+fn an_app_deep_inside_a_takeout_flags_the_outer_message() {
     let app = fs::read(fixture("apps/banker.apk")).unwrap();
     let inner = carrying("update.zip", &zip(&[("update.apk", &app)]));
     let mailbox = mbox([message("A", "One."), carrying("fw.eml", inner.as_bytes())]);

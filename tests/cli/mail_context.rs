@@ -107,7 +107,7 @@ fn the_order_of_messages_changes_nothing() {
 
 #[test]
 fn sent_mail_names_the_owner_by_its_folder_or_its_label() {
-    // The address that the owner writes from receives nothing, so only the filing gives it away.
+    // The address that the owner writes from receives nothing, so only the Sent folder gives it away.
     let sent = written("sent", "alias@example.net", GARDENER, "Hello");
     let planted = written("planted", "alias@example.net", "friend@accomplice.example", "Hello");
     let inbox = [incoming("known", GARDENER), incoming("unknown", "friend@accomplice.example")];

@@ -109,7 +109,7 @@ fn a_hidden_sender_is_neutral() {
 }
 
 #[test]
-fn harmless_filler_does_not_acquit() {
+fn harmless_filler_does_not_clear_a_verdict() {
     let filler = "I think the draft agenda for the meeting is attached, let me know. ".repeat(50);
     assert_eq!(judge(&note(&format!("{INHERITANCE} {filler}")))["verdict"], "spam");
 }

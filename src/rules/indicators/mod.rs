@@ -46,6 +46,7 @@ impl Indicators {
     }
 
     /// Starts a search of one item, unless there is nothing to search for.
+    #[doc(hidden)]
     pub fn search(&self) -> Option<IndicatorSearch<'_>> {
         (!self.0.is_empty()).then(|| IndicatorSearch::new(&self.0))
     }
