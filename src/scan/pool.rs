@@ -29,14 +29,14 @@ pub(super) fn in_order<J: Send, R: Send>(
     if threads == 1 {
         return in_batches(produce, |batch, _| work(batch).into_iter().try_for_each(&mut consume));
     }
-    let (batches, waiting) = bounded::<(Vec<J>, Sender<Vec<R>>, Receipt)>(threads);
+    let (batches, waiting) = bounded::<(Vec<J>, Sender<Vec<R>>, Permit)>(threads);
     let (order, results) = bounded::<Receiver<Vec<R>>>(LEAD_PER_THREAD * threads);
     let work = &work;
     thread::scope(|scope| {
         let producer = scope.spawn(move || {
             let (mut workers, mut in_flight) = (0, InFlight::new());
             in_batches(produce, |batch, bytes| {
-                let receipt = in_flight.admit(bytes);
+                let permit = in_flight.admit(bytes);
                 // Started one by one, so that a small scan on a large machine stays quick.
                 if workers < threads {
                     workers += 1;
@@ -49,7 +49,7 @@ pub(super) fn in_order<J: Send, R: Send>(
                     });
                 }
                 let (done, result) = bounded(1);
-                match order.send(result).is_ok() && batches.send((batch, done, receipt)).is_ok() {
+                match order.send(result).is_ok() && batches.send((batch, done, permit)).is_ok() {
                     true => Continue(()),
                     false => Break(()),
                 }
@@ -69,7 +69,7 @@ struct InFlight {
 }
 
 /// Gives a batch's bytes back when it is dropped.
-struct Receipt(u64, Sender<u64>);
+struct Permit(u64, Sender<u64>);
 
 impl InFlight {
     fn new() -> Self {
@@ -77,18 +77,18 @@ impl InFlight {
     }
 
     /// Waits until there is room for `bytes` more.
-    fn admit(&mut self, bytes: u64) -> Receipt {
+    fn admit(&mut self, bytes: u64) -> Permit {
         let (give_back, finished) = &self.finished;
         self.bytes -= finished.try_iter().sum::<u64>();
         while self.bytes > 0 && self.bytes + bytes > BYTES_IN_FLIGHT {
             self.bytes -= finished.recv().expect("a sender is kept here");
         }
         self.bytes += bytes;
-        Receipt(bytes, give_back.clone())
+        Permit(bytes, give_back.clone())
     }
 }
 
-impl Drop for Receipt {
+impl Drop for Permit {
     fn drop(&mut self) {
         // Nobody listens once the last batch is admitted.
         let _ = self.1.send(self.0);

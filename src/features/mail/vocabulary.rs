@@ -49,11 +49,11 @@ pub struct Reading {
     /// The features that are not zero, in order.
     pub features: Vec<(u32, f32)>,
     /// The phrases that were met.
-    pub phrases: Vec<Met>,
+    pub phrases: Vec<PhraseMatch>,
 }
 
 /// Where a phrase was first met.
-pub struct Met {
+pub struct PhraseMatch {
     /// The number of its theme.
     pub theme: u32,
     phrase: u32,
@@ -64,7 +64,7 @@ pub struct Met {
 /// Each known term's number with its place, in order, and the phrases by theme.
 struct Matches {
     terms: Vec<(u32, u32)>,
-    phrases: Vec<Met>,
+    phrases: Vec<PhraseMatch>,
 }
 
 /// Lets one look-up for each term find its feature, and whether a phrase may start there.
@@ -167,7 +167,7 @@ impl Vocabulary {
 
     fn find(&self, Terms(terms): &Terms) -> Matches {
         let index = self.index.get_or_init(|| self.build_index());
-        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::<Met>::new());
+        let (mut known, mut phrases) = (Vec::with_capacity(terms.len()), Vec::<PhraseMatch>::new());
         for (at, &term) in terms.iter().enumerate() {
             let Some(entry) = index.by_term.get(&term) else { continue };
             known.extend(entry.number.map(|number| (number, at as u32)));
@@ -175,7 +175,7 @@ impl Vocabulary {
                 for &(theme, phrase) in index.phrases.get(&(term, second)).into_iter().flatten() {
                     let sought = &self.themes[theme as usize].phrases[phrase as usize].1;
                     if terms[at..].starts_with(sought) {
-                        phrases.push(Met { theme, phrase, place: at..at + sought.len() });
+                        phrases.push(PhraseMatch { theme, phrase, place: at..at + sought.len() });
                     }
                 }
             };

@@ -106,7 +106,7 @@ pub struct Cut {
 }
 
 /// The best cut so far among those that leave `min_leaf` rows on each side.
-struct Contest {
+struct CutSearch {
     total: Sums,
     min_leaf: i64,
     is_monotone: bool,
@@ -114,7 +114,7 @@ struct Contest {
     best: Option<Cut>,
 }
 
-impl Contest {
+impl CutSearch {
     /// Tries every cut of one column, given its occupied slots in order.
     fn try_column(&mut self, occupied: impl Iterator<Item = (u32, Sums)>) {
         let (mut below, mut previous) = (Sums::default(), 0);
@@ -172,17 +172,17 @@ impl<'a> Splitter<'a> {
             return None;
         }
         let (min_leaf, is_monotone) = (min_leaf as i64, self.binned.is_monotone);
-        let mut contest = Contest { total, min_leaf, is_monotone, score: -1.0, best: None };
+        let mut cuts = CutSearch { total, min_leaf, is_monotone, score: -1.0, best: None };
         match &self.binned.layout {
             Layout::Columns { height, bins } => {
-                self.search_columns(samples, bins, *height, seed, &mut contest)
+                self.search_columns(samples, bins, *height, seed, &mut cuts)
             }
             Layout::Rows { starts, slots } => {
                 self.count_rows(samples, starts, slots);
-                self.search_occupied(seed, &mut contest);
+                self.search_occupied(seed, &mut cuts);
             }
         }
-        contest.best
+        cuts.best
     }
 
     fn search_columns(
@@ -191,19 +191,19 @@ impl<'a> Splitter<'a> {
         bins: &[u8],
         height: usize,
         seed: Seed,
-        contest: &mut Contest,
+        cuts: &mut CutSearch,
     ) {
         let width = self.deck.len();
         let pick = |turn: usize| turn + seed.branch(turn).below(width - turn);
         let mut drawn = 0;
-        while drawn < width && (drawn < self.binned.tried || contest.best.is_none()) {
+        while drawn < width && (drawn < self.binned.tried || cuts.best.is_none()) {
             self.deck.swap(drawn, pick(drawn));
             let column = self.deck[drawn];
             self.try_dense_column(
                 samples,
                 column,
                 &bins[column as usize * height..][..height],
-                contest,
+                cuts,
             );
             drawn += 1;
         }
@@ -215,7 +215,7 @@ impl<'a> Splitter<'a> {
         samples: &[Sample],
         column: u32,
         bins: &[u8],
-        contest: &mut Contest,
+        cuts: &mut CutSearch,
     ) {
         let slots = self.binned.slots_of(column);
         if slots.len() == 2 {
@@ -225,7 +225,7 @@ impl<'a> Splitter<'a> {
                 let Sums { weight, target, count } = sample.sums();
                 above += Sums { weight: weight & mask, target: target & mask, count: count & mask };
             }
-            return contest.try_column(slots.zip([contest.total - above, above]));
+            return cuts.try_column(slots.zip([cuts.total - above, above]));
         }
         let (histogram, mut marks) = (&mut self.histogram[..slots.len()], [0_u64; 4]);
         for sample in samples {
@@ -233,8 +233,7 @@ impl<'a> Splitter<'a> {
             histogram[bin] += sample.sums();
             marks[bin / 64] |= 1 << (bin % 64);
         }
-        contest
-            .try_column(drain(histogram, &mut marks).map(|(bin, sums)| (slots.start + bin, sums)));
+        cuts.try_column(drain(histogram, &mut marks).map(|(bin, sums)| (slots.start + bin, sums)));
     }
 
     /// Fills `occupied` with the totals of the samples' non-zero cells.
@@ -275,31 +274,30 @@ impl<'a> Splitter<'a> {
 
     /// Tries the columns in `occupied`. Each is drawn by a lot of its own, with the chance that it
     /// would have among all columns.
-    fn search_occupied(&self, seed: Seed, contest: &mut Contest) {
+    fn search_occupied(&self, seed: Seed, cuts: &mut CutSearch) {
         let binned = self.binned;
         let column_of = |cells: &[(u32, Sums)]| binned.column_of(cells[0].0);
-        let try_cells = |contest: &mut Contest, cells: &[(u32, Sums)]| {
+        let try_cells = |cuts: &mut CutSearch, cells: &[(u32, Sums)]| {
             let zero_slot = binned.zero_slot(column_of(cells));
-            let zeros = cells.iter().fold(contest.total, |rest, &(_, sums)| rest - sums);
+            let zeros = cells.iter().fold(cuts.total, |rest, &(_, sums)| rest - sums);
             let (negative, positive) =
                 cells.split_at(cells.partition_point(|&(slot, _)| slot < zero_slot));
             let zeros = (zeros.count > 0).then_some((zero_slot, zeros));
-            contest
-                .try_column(negative.iter().copied().chain(zeros).chain(positive.iter().copied()));
+            cuts.try_column(negative.iter().copied().chain(zeros).chain(positive.iter().copied()));
         };
         let mut reserve = Vec::new();
         for cells in self.occupied.chunk_by(|a, b| binned.column_of(a.0) == binned.column_of(b.0)) {
             match seed.branch(column_of(cells) as usize).below(binned.width()) {
-                lot if lot < binned.tried => try_cells(contest, cells),
-                lot if contest.best.is_none() => reserve.push((lot, cells)),
+                lot if lot < binned.tried => try_cells(cuts, cells),
+                lot if cuts.best.is_none() => reserve.push((lot, cells)),
                 _ => {}
             }
         }
-        if contest.best.is_none() {
+        if cuts.best.is_none() {
             reserve.sort_by_key(|&(lot, _)| Reverse(lot));
         }
-        while let (None, Some((_, cells))) = (contest.best, reserve.pop()) {
-            try_cells(contest, cells);
+        while let (None, Some((_, cells))) = (cuts.best, reserve.pop()) {
+            try_cells(cuts, cells);
         }
     }
 }
