@@ -1,0 +1,10 @@
+//! Single messages: how they are read, and what the rules and models conclude.
+
+mod adapting;
+mod authentication;
+mod context;
+mod model;
+mod oracle;
+mod reading;
+mod rules;
+mod trust;

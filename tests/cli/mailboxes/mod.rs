@@ -1,0 +1,5 @@
+//! The stores and exports that hold messages.
+
+mod exports;
+mod mbox;
+mod outlook;

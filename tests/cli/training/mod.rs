@@ -1,0 +1,6 @@
+//! Training and evaluation, through the program and through the library.
+
+mod evaluate;
+mod learners;
+mod pipeline;
+mod train;
