@@ -12,6 +12,8 @@ use super::part::Part;
 use super::{MailFacts, charset};
 use crate::limits::MESSAGE_PARTS;
 
+const OTHER_BOUNDARY: &str = "a multipart uses another boundary than it declares";
+
 static DASHES: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\n--"));
 
 /// The multiparts that are open, outermost first.
@@ -50,9 +52,18 @@ impl Open {
             let boundary = raw[line.start + 2..line.end].trim_ascii_end();
             let opening = depth_of(boundary).map(|depth| (depth, false));
             let closing = || Some((depth_of(boundary.strip_suffix(b"--")?)?, true));
-            let (depth, is_closing) = opening.or_else(closing)?;
+            let commented = || Some((self.commented(boundary, &raw[line.end..])?, false));
+            let (depth, is_closing) = opening.or_else(closing).or_else(commented)?;
             Some(Delimiter { line, depth, is_closing })
         })
+    }
+
+    /// The innermost depth, if a line is its boundary with a comment and a part's headers follow.
+    /// RFC 2046, 5.1.1, lets a mail program match a boundary by the start of a line.
+    fn commented(&self, line: &[u8], next_lines: &[u8]) -> Option<usize> {
+        let comment = line.strip_prefix(key(self.parts.last()?))?;
+        let has_headers = next_lines.get(..8)?.eq_ignore_ascii_case(b"content-");
+        (has_headers && b" \t(".contains(comment.first()?)).then(|| self.parts.len() - 1)
     }
 }
 
@@ -81,8 +92,17 @@ pub(super) fn leaves<'a>(
             let depth = open.parts.len();
             open.push(part);
             next = open.next_delimiter(raw, headers.end);
-            if next.as_ref().is_some_and(|next| next.depth == depth && !next.is_closing) {
-                headers = Headers::at(raw, next.map_or(raw.len(), |next| next.line.end));
+            if let Some(first) = next.take_if(|next| next.depth == depth && !next.is_closing) {
+                // Given two boundaries, mail programs differ on which counts, so both are read.
+                let preamble = headers.end..first.line.start;
+                let other = may_adopt_boundary.then(|| used_boundary(raw, preamble)).flatten();
+                let mut delimiter = first.line;
+                if let Some((line, boundary)) = other {
+                    facts.repaired(OTHER_BOUNDARY);
+                    open.push(Part { boundary: Some(boundary), ..Part::default() });
+                    (delimiter, may_adopt_boundary) = (line, false);
+                }
+                headers = Headers::at(raw, delimiter.end);
                 continue;
             }
             open.close_to(depth);
@@ -99,7 +119,7 @@ pub(super) fn leaves<'a>(
             let used = std::mem::take(&mut may_adopt_boundary)
                 .then(|| used_boundary(raw, headers.end..end));
             if let Some((line, boundary)) = used.flatten() {
-                facts.repaired("a multipart uses another boundary than it declares");
+                facts.repaired(OTHER_BOUNDARY);
                 let (media_type, body) =
                     ("text/plain".to_owned(), raw.slice(headers.end..line.start));
                 leaves.push(Part { media_type, body, ..Part::default() });

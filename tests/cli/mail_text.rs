@@ -195,3 +195,22 @@ fn pictures_in_data_uris_are_attachments() {
     let contents: Vec<_> = read.attachments.iter().map(|it| it.content.clone()).collect();
     assert_eq!(contents, ["a", &long]);
 }
+
+#[test]
+fn no_second_or_commented_boundary_hides_an_attachment() {
+    let file = "Content-Type: application/pdf; name=a.exe\n\ninert";
+    for (boundaries, body) in [
+        ("b", format!("--b\n\nhello\n--b (next)\n{file}\n--b--")),
+        ("b; boundary=c", format!("--b\n{file}\n--b--\n--c\n\nhello\n--c--")),
+        (
+            "b; boundary=c",
+            format!("--b\nContent-Type: text/plain\n\nhi\n--b--\n--c\n{file}\n--c--"),
+        ),
+    ] {
+        let facts = facts(typed(&format!("multipart/mixed; boundary={boundaries}"), &body));
+        assert_eq!(facts["attachments"][0]["name"], "a.exe", "{body}");
+    }
+    let longer = format!("--b\n\nhello\n--b.alt\n{file}\n--b--");
+    let read = cribble::mail::read(typed("multipart/mixed; boundary=b", longer).into());
+    assert!(read.attachments.is_empty());
+}
