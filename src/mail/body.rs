@@ -17,6 +17,8 @@ use crate::limits::MESSAGE_PARTS;
 
 pub(super) const UNDECODABLE: &str = "its charset is missing, wrong or not supported";
 
+const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
+
 static UUENCODED: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("begin "));
 static PGP_MESSAGE: LazyLock<Finder<'static>> =
     LazyLock::new(|| Finder::new("-----BEGIN PGP MESSAGE-----"));
@@ -42,9 +44,10 @@ pub(super) fn read(parts: &[Part], facts: &mut MailFacts) {
         // A mail program shows a page whatever bytes it starts with.
         let is_rtf =
             matches!(&*part.media_type, "text/rtf" | "application/rtf") && part.name.is_none();
+        let is_other_text = is_other_text(part);
         let is_text = part.media_type == "text/html"
             || is_rtf
-            || (matches!(&*part.media_type, "text/plain" | "text/enriched")
+            || ((matches!(&*part.media_type, "text/plain" | "text/enriched") || is_other_text)
                 && !(is_file() && content.contains(&0)));
         let is_inline = !part.is_attached || parts.len() == 1;
         let is_shown = is_text && is_inline && (part.name.is_none() || !has_body);
@@ -68,9 +71,14 @@ pub(super) fn read(parts: &[Part], facts: &mut MailFacts) {
             }
         }
         // RTF may embed files, which are found where attachments are analysed.
-        if !is_shown || part.is_attached || part.name.is_some() || is_rtf || is_file() {
-            let is_inline = is_inline && (part.has_content_id || part.name.is_none());
-            reader.attach(part.name.clone(), &part.media_type, content, is_inline);
+        let is_kept = part.is_attached || part.name.is_some() || is_rtf || is_other_text;
+        if !is_shown || is_kept || is_file() {
+            // The Finder's notes on a file bear the name of the file itself (RFC 1740).
+            let is_notes =
+                part.media_type == "application/applefile" && content.starts_with(APPLE_DOUBLE);
+            let name = part.name.clone().filter(|_| !is_notes);
+            let is_inline = is_notes || (is_inline && (part.has_content_id || name.is_none()));
+            reader.attach(name, &part.media_type, content, is_inline);
         }
     }
     for (group, part, content) in plain_alternatives {
@@ -157,6 +165,15 @@ impl Reader<'_> {
         let (media_type, files) = (media_type.to_owned(), Vec::new());
         self.facts.attachments.push(Attachment { name, media_type, content, is_inline, files });
     }
+}
+
+/// Text of a subtype without a reader here, which is shown as plain text (RFC 2046, 4.1.4).
+fn is_other_text(part: &Part) -> bool {
+    const READ_OTHERWISE: [&str; 5] = ["plain", "enriched", "html", "rtf", "calendar"];
+    const NEVER_SHOWN: [&str; 2] = ["css", "rfc822-headers"];
+    part.media_type.strip_prefix("text/").is_some_and(|subtype| {
+        part.name.is_none() && !READ_OTHERWISE.contains(&subtype) && !NEVER_SHOWN.contains(&subtype)
+    })
 }
 
 fn plain_text<'a>(part: &Part, content: &'a [u8]) -> Cow<'a, str> {

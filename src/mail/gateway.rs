@@ -6,10 +6,11 @@ use super::domain::is_under;
 use super::encoding;
 
 /// Gateways by their domain, with the query parameter that holds the target.
-const GATEWAYS: [(&str, &str); 10] = [
+const GATEWAYS: [(&str, &str); 11] = [
     ("safelinks.protection.outlook.com", "url"),
     ("safelinks.protection.office365.us", "url"),
     ("linkprotect.cudasvc.com", "a"),
+    ("checkpoint.url-protection.com", "o"),
     ("trendmicro.com", "url"),
     ("clicktime.symantec.com", "u"),
     ("protect2.fireeye.com", "u"),

@@ -58,12 +58,6 @@ impl Part {
             let in_digest = parent.is_some_and(|parent| parent.media_type == "multipart/digest");
             part.media_type = if in_digest { "message/rfc822" } else { "text/plain" }.to_owned();
         }
-        // The Finder's notes on a file bear the name of the file itself (RFC 1740).
-        if part.media_type == "application/applefile"
-            && parent.is_some_and(|parent| parent.media_type == "multipart/appledouble")
-        {
-            (part.name, part.is_attached) = (None, false);
-        }
         if part.media_type == "multipart/alternative" {
             part.alternative.get_or_insert(headers.end);
         }

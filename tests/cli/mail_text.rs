@@ -117,6 +117,9 @@ fn the_finders_half_of_a_file_is_not_the_file() {
         [&Value::Null, &json!("plans.zip")]
     );
     assert!(!scan(case("appledouble.eml")).stdout.contains("part1\",\"why"));
+    let posing = "--b\nContent-Type: application/applefile; name=a.js\n\ninert\n--b--";
+    let facts = facts(typed("multipart/appledouble; boundary=b", posing));
+    assert_eq!(facts["attachments"][0]["name"], "a.js");
 }
 
 #[test]
@@ -170,6 +173,10 @@ fn gateways_give_up_the_whole_target() {
             "https://protect.checkpoint.com/v2/r01/___https:/a.example/?b=c___.Yz",
             "https://a.example/?b=c",
         ),
+        (
+            "https://checkpoint.url-protection.com/v1/url?o=https%3A//a.example/b&g=Yz&h=Yz",
+            "https://a.example/b",
+        ),
     ] {
         assert_eq!(url(message("x", wrapped).into_bytes()), target);
     }
@@ -213,4 +220,13 @@ fn no_second_or_commented_boundary_hides_an_attachment() {
     let longer = format!("--b\n\nhello\n--b.alt\n{file}\n--b--");
     let read = cribble::mail::read(typed("multipart/mixed; boundary=b", longer).into());
     assert!(read.attachments.is_empty());
+}
+
+#[test]
+fn a_body_of_any_text_subtype_is_read() {
+    for content_type in ["text/richtext", "text/markdown", "text/x-amp-html"] {
+        let facts = facts(typed(content_type, "Sign in at https://a.example/"));
+        assert!(facts["text"].as_str().unwrap().contains("sign in"), "{content_type}");
+        assert_eq!(facts["links"][0]["url"], "https://a.example/");
+    }
 }
