@@ -150,7 +150,7 @@ pub(crate) fn unfold(value: &[u8]) -> Cow<'_, str> {
 /// The same for a message in this charset. Headers are UTF-8 (RFC 6532), but older programs write
 /// them like the body.
 pub(super) fn unfold_in<'a>(label: &str, value: &'a [u8]) -> Cow<'a, str> {
-    let text = str::from_utf8(value).map_or_else(|_| charset::decode(label, value), Cow::Borrowed);
+    let text = charset::as_utf8(value).map_or_else(|| charset::decode(label, value), Cow::Borrowed);
     if memchr(b'\n', value).is_none() {
         return text;
     }

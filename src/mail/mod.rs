@@ -54,14 +54,24 @@ pub fn read(raw: Bytes) -> MailFacts {
     for part in parts.iter_mut().filter(|part| is_utf16 && part.is_literal()) {
         part.charset = "utf-8".to_owned();
     }
-    let mut labels = parts.iter().map(|part| &part.charset);
-    headers.charset = labels.find(|label| !charset::is_default(label)).cloned().unwrap_or_default();
+    if charset::as_utf8(&raw[..headers.end]).is_none() {
+        headers.charset = body_charset(&parts).unwrap_or_default();
+    }
     let mut facts = envelope(&headers, facts);
     if facts.subject.as_deref().is_some_and(charset::is_garbled) {
         facts.left_unread("subject", body::UNDECODABLE);
     }
     body::read(&parts, &mut facts);
     facts
+}
+
+/// The first charset that a part declares, in its headers or else in its markup.
+fn body_charset(parts: &[part::Part]) -> Option<String> {
+    let mut labels = parts.iter().map(|part| &part.charset);
+    labels.find(|label| !charset::is_default(label)).cloned().or_else(|| {
+        let page = parts.iter().find(|part| part.media_type == "text/html")?;
+        html::declared_charset(&page.content(&mut MailFacts::default()))
+    })
 }
 
 /// The parts of any MIME entity with their content, and what of it could not be read.

@@ -230,3 +230,38 @@ fn a_body_of_any_text_subtype_is_read() {
         assert_eq!(facts["links"][0]["url"], "https://a.example/");
     }
 }
+
+#[test]
+fn other_labels_of_a_charset_and_raw_subjects_are_read() {
+    let japanese = b"\x1b$B2q5D\x1b(B";
+    for (label, bytes, text) in [
+        ("windows-936", &b"\xbb\xe1"[..], "会"),
+        ("UHC", b"\xc8\xb8", "회"),
+        ("win-1251", b"\xe4\xe0", "да"),
+        ("utf7", b"+APw-", "ü"),
+        ("ISO-2022-JP-2", japanese, "会議"),
+    ] {
+        let facts = facts(typed(&format!("text/plain; charset={label}"), bytes));
+        assert_eq!(facts["text"], format!("notice {text}"), "{label}");
+    }
+    let subject = |raw: &[u8], rest: &str| {
+        let head = b"From: a@example.org\nSubject: ";
+        facts([head, raw, b"\nContent-Type: ", rest.as_bytes()].concat())["subject"].take()
+    };
+    assert_eq!(subject(japanese, "text/plain; charset=iso-2022-jp\n\nx\n"), "会議");
+    assert_eq!(subject(b"\xe4\xc1", "text/html\n\n<meta charset=koi8-r>x\n"), "Да");
+}
+
+#[test]
+fn undecoded_text_that_is_valid_utf8_is_named_and_keeps_its_links() {
+    let korean = b"\x1b$)C\n\x0eH8@GH8@GH8@GH8@G\x0f https://a.example/";
+    let korean = typed("text/plain; charset=iso-2022-kr", korean);
+    assert_eq!(facts(&korean)["links"][0]["url"], "https://a.example/");
+    let wide = BASE64_STANDARD.encode(b"\0\0\0h\0\0\0i");
+    let wide = typed("text/plain; charset=utf-32\nContent-Transfer-Encoding: base64", wide);
+    for message in [korean, wide, typed("text/plain", b"\x1b$B2q5D\x1b(B")] {
+        scan(message).assert_unread("m", "charset");
+    }
+    let coloured = typed("text/plain", b"\x1b[31mfailed\x1b[0m");
+    assert_eq!(scan(coloured).item("m")["complete"], true);
+}

@@ -11,13 +11,16 @@ const HEAD_BYTES: usize = 4096;
 
 /// A page as text. Its `meta` element counts only where the MIME `label` names no charset.
 pub(crate) fn decode<'a>(label: &str, page: &'a [u8]) -> Cow<'a, str> {
-    let mut declared = Declared(None);
-    if charset::is_default(label) {
-        tokens::read(&String::from_utf8_lossy(&page[..page.len().min(HEAD_BYTES)]), &mut declared);
-    }
-    // Markup that could be read as ASCII is not in UTF-16, whatever it says.
-    let declared = declared.0.filter(|it| !charset::named(it).name().starts_with("UTF-16"));
+    let declared = charset::is_default(label).then(|| declared_charset(page)).flatten();
     charset::decode(declared.as_deref().unwrap_or(label), page)
+}
+
+/// The label in a page's `meta` element.
+pub(crate) fn declared_charset(page: &[u8]) -> Option<String> {
+    let mut declared = Declared(None);
+    tokens::read(&String::from_utf8_lossy(&page[..page.len().min(HEAD_BYTES)]), &mut declared);
+    // Markup that could be read as ASCII is not in UTF-16, whatever it says.
+    declared.0.filter(|it| !charset::named(it).name().starts_with("UTF-16"))
 }
 
 struct Declared(Option<String>);

@@ -10,7 +10,7 @@ mod tokens;
 use foldhash::{HashMapExt, HashSet};
 
 use self::data_uri::Embedded;
-pub(crate) use self::declared::decode;
+pub(crate) use self::declared::{declared_charset, decode};
 use self::element::{ELEMENTS, Element};
 use self::style::{KnownStyles, Style};
 use self::tag::{Attribute, Tag};
