@@ -23,6 +23,8 @@ pub(super) type Failure = Box<dyn Error + Send + Sync>;
 pub(crate) struct Input<'a> {
     pub format: Format,
     pub bytes: &'a Bytes,
+    /// The label that its message gives a text, or else empty.
+    pub charset: &'a str,
     pub passwords: &'a Passwords<'a>,
     /// Shared by all files of the message.
     pub budget: &'a Budget,

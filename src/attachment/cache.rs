@@ -40,9 +40,11 @@ struct Entry {
 }
 
 impl Cache {
-    /// What the file holds. Without its `sha256` it is read afresh.
+    /// What the file holds. Without its `sha256`, or under a charset label, it is read afresh.
     pub fn analyse(&self, file: &Input, sha256: Option<&str>) -> Arc<Contents> {
-        let Some(sha256) = sha256 else { return Arc::new(analyse(file)) };
+        let Some(sha256) = sha256.filter(|_| file.charset.is_empty()) else {
+            return Arc::new(analyse(file));
+        };
         let key = (sha256.to_owned(), file.format);
         let known = self.generations().get(&key);
         if let Some(entry) = known.filter(|entry| file.budget.spend_all(&entry.costs)) {
@@ -111,7 +113,7 @@ mod tests {
         let (cache, page) = (Cache::default(), Bytes::from("word ".repeat(200_000)));
         let read = |sha256: &str| {
             let (passwords, budget) = (&Passwords::default(), &Budget::default());
-            let file = Input { format: Format::Html, bytes: &page, passwords, budget };
+            let file = Input { format: Format::Html, bytes: &page, charset: "", passwords, budget };
             cache.analyse(&file, Some(sha256))
         };
         let first = read("first");

@@ -7,7 +7,7 @@ use crate::mail::{self, charset, html};
 const BLANK_PAGE_CHARS: usize = 200;
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
-    read(&html::decode("", file.bytes), found);
+    read(&html::decode(file.charset, file.bytes), found);
     Ok(())
 }
 

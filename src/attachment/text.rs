@@ -7,7 +7,7 @@ use crate::mail::charset;
 const FLAT_DOCUMENTS: [&str; 3] = ["<?mso-application", "<office:document", ":wordDocument"];
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
-    let text = charset::decode("", file.bytes);
+    let text = charset::decode(file.charset, file.bytes);
     let head = text[..text.floor_char_boundary(1024)].trim_start();
     if head.starts_with('<') && FLAT_DOCUMENTS.iter().any(|mark| head.contains(mark)) {
         return office::analyse_flat(&text, file, found);

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use bytes::Bytes;
 use foldhash::HashSet;
 use memchr::memmem::Finder;
 
@@ -78,7 +77,9 @@ pub(super) fn read(parts: &[Part], facts: &mut MailFacts) {
                 part.media_type == "application/applefile" && content.starts_with(APPLE_DOUBLE);
             let name = part.name.clone().filter(|_| !is_notes);
             let is_inline = is_notes || (is_inline && (part.has_content_id || name.is_none()));
-            reader.attach(name, &part.media_type, content, is_inline);
+            let (media_type, charset) = (part.media_type.clone(), file_charset(part, &content));
+            let files = Vec::new();
+            reader.attach(Attachment { name, media_type, charset, content, is_inline, files });
         }
     }
     for (group, part, content) in plain_alternatives {
@@ -126,8 +127,13 @@ impl Reader<'_> {
         self.facts.has_form |= page.has_form && page.has_field;
         self.facts.has_password_field |= page.has_password_field;
         for file in page.embedded {
-            let is_picture = file.media_type.starts_with("image/");
-            self.attach(file.name, &file.media_type, file.content.into(), is_picture);
+            self.attach(Attachment {
+                name: file.name,
+                is_inline: file.media_type.starts_with("image/"),
+                media_type: file.media_type,
+                content: file.content.into(),
+                ..Attachment::default()
+            });
         }
         !page.text.trim().is_empty()
     }
@@ -150,20 +156,24 @@ impl Reader<'_> {
                 && let file = encoding::uuencoded(&content[start..])
                 && !file.is_empty()
             {
-                self.attach(Some(name.to_owned()), "application/octet-stream", file.into(), false);
+                self.attach(Attachment {
+                    name: Some(name.to_owned()),
+                    media_type: "application/octet-stream".to_owned(),
+                    content: file.into(),
+                    ..Attachment::default()
+                });
             }
         }
     }
 
-    fn attach(&mut self, name: Option<String>, media_type: &str, content: Bytes, is_inline: bool) {
+    fn attach(&mut self, attachment: Attachment) {
         if let Err(error) = MESSAGE_PARTS.check(self.facts.attachments.len() as u64) {
             return self.facts.left_unread("later parts", error);
         }
-        if let Some(why) = out_of_sight(media_type) {
+        if let Some(why) = out_of_sight(&attachment.media_type) {
             self.facts.left_unread("body", why);
         }
-        let (media_type, files) = (media_type.to_owned(), Vec::new());
-        self.facts.attachments.push(Attachment { name, media_type, content, is_inline, files });
+        self.facts.attachments.push(attachment);
     }
 }
 
@@ -174,6 +184,14 @@ fn is_other_text(part: &Part) -> bool {
     part.media_type.strip_prefix("text/").is_some_and(|subtype| {
         part.name.is_none() && !READ_OTHERWISE.contains(&subtype) && !NEVER_SHOWN.contains(&subtype)
     })
+}
+
+/// A saved file loses its label, so one that would make other letters of ASCII does not count.
+fn file_charset(part: &Part, content: &[u8]) -> String {
+    let is_needed = part.media_type.starts_with("text/")
+        && charset::named(&part.charset).is_ascii_compatible()
+        && str::from_utf8(content).is_err();
+    if is_needed { part.charset.clone() } else { String::new() }
 }
 
 fn plain_text<'a>(part: &Part, content: &'a [u8]) -> Cow<'a, str> {

@@ -152,6 +152,9 @@ pub struct Attachment {
     pub name: Option<String>,
     /// The declared media type in lower case.
     pub media_type: String,
+    /// The declared charset of a text that is not UTF-8, or else empty.
+    #[serde(skip)]
+    pub charset: String,
     /// The content, with its transfer encoding removed.
     #[serde(skip)]
     pub content: Bytes,

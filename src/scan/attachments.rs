@@ -45,7 +45,11 @@ pub(super) fn unpack(
             }
         };
         let inventory = Inventory::new(prefix, &passwords, &unpacker.budget, cache);
-        let holder = Holder::Message { media_type: &part.media_type, is_inline: part.is_inline };
+        let holder = Holder::Message {
+            media_type: &part.media_type,
+            charset: &part.charset,
+            is_inline: part.is_inline,
+        };
         let candidate = Candidate {
             is_message: is_message(part),
             carried: Some(Carried { inventory: &inventory, holder }),

@@ -25,6 +25,7 @@ pub(super) struct Carried<'a> {
 pub(super) enum Holder<'a> {
     Message {
         media_type: &'a str,
+        charset: &'a str,
         is_inline: bool,
     },
     /// The archive at this position in the inventory.

@@ -265,3 +265,19 @@ fn undecoded_text_that_is_valid_utf8_is_named_and_keeps_its_links() {
     let coloured = typed("text/plain", b"\x1b[31mfailed\x1b[0m");
     assert_eq!(scan(coloured).item("m")["complete"], true);
 }
+
+#[test]
+fn an_attached_text_is_read_in_its_declared_charset() {
+    let attached = |content_type: &str, content: &[u8]| {
+        let head = format!("--b\n\nhello\n--b\nContent-Type: {content_type}\n\n");
+        typed("multipart/mixed; boundary=b", [head.as_bytes(), content, b"\n--b--"].concat())
+    };
+    let file = |message| facts(message)["attachments"][0]["files"][0].take();
+    for content_type in ["text/plain; name=a.txt", "text/html; name=a.html"] {
+        let message = attached(&format!("{content_type}; charset=koi8-r"), b"\xe4\xc1");
+        assert_eq!(scan(&message).item("m")["complete"], true);
+        assert_eq!(file(message)["text"], "да");
+    }
+    let mislabelled = attached("text/html; name=a.html; charset=utf-16", b"sign in\xff now");
+    assert!(file(mislabelled)["text"].as_str().unwrap().starts_with("sign in"));
+}

@@ -19,6 +19,7 @@ struct Identified {
     blob: Blob,
     sha256: Option<String>,
     identity: Identity,
+    charset: String,
     /// The app, mail or container that it is, whatever else it is too.
     scanned: Format,
 }
@@ -121,7 +122,7 @@ impl Unpacker<'_> {
         inventory: &Inventory,
         position: usize,
         format: Format,
-        Identified { blob, sha256, .. }: &Identified,
+        Identified { blob, sha256, charset, .. }: &Identified,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
         let bytes =
@@ -133,7 +134,7 @@ impl Unpacker<'_> {
                 }
             };
         let Inventory { passwords, budget, .. } = *inventory;
-        let input = Input { format, bytes: &bytes, passwords, budget };
+        let input = Input { format, bytes: &bytes, charset, passwords, budget };
         let contents = inventory.cache.analyse(&input, sha256.as_deref());
         inventory.add_contents(position, &contents);
 
@@ -181,7 +182,8 @@ fn identified(
         format => format,
     };
     let identity = Identity::of(candidate.name, media_type(holder), &head, scanned);
-    Ok(Identified { sha256: blob.sha256().ok(), blob, identity, scanned })
+    let charset = if let Holder::Message { charset, .. } = holder { charset } else { "" };
+    Ok(Identified { sha256: blob.sha256().ok(), blob, identity, charset: charset.into(), scanned })
 }
 
 fn media_type(holder: Holder<'_>) -> &str {
