@@ -11,10 +11,11 @@ const VALUE: &str = "indicator ioc iocvalue indicatorvalue observable attributev
 const TYPE: &str = "ioctype indicatortype attributetype type";
 const THREAT: &str = "malwareprintable malwarefamily family malware signature threatname threat app campaign eventinfo";
 const FOR_DETECTION: &str = "toids";
+const ACTIVE: &str = "isactive active";
 const WITHDRAWN: &str = "revoked deleted expired";
 const EXPIRY: &str =
     "validuntil expires expiry expiration expirydate expirationdate expirationtime";
-const VERDICT: &str = "verdict";
+const VERDICT: &str = "verdict action";
 
 /// The names of columns, and the values of a type column, that tell a kind.
 const KINDS: [(Kind, &str); 5] = [
@@ -49,6 +50,7 @@ pub struct Columns {
     r#type: Option<usize>,
     threats: Vec<usize>,
     for_detection: Option<usize>,
+    active: Option<usize>,
     withdrawn: Vec<usize>,
     expiry: Option<usize>,
     verdict: Option<usize>,
@@ -81,6 +83,7 @@ impl Columns {
             indicators,
             threats: all(THREAT),
             for_detection: first(FOR_DETECTION),
+            active: first(ACTIVE),
             withdrawn: all(WITHDRAWN),
             expiry: first(EXPIRY),
             verdict: first(VERDICT),
@@ -139,9 +142,11 @@ impl Columns {
     ) -> bool {
         // A spreadsheet may have made `0.0` and `1.0` of the flags, and a key has no point.
         let says = |column, words| cell(column).is_some_and(|cell| is_among(&key(cell), words));
-        let is_cleared =
-            |column| reading.purpose == Purpose::Indicators && says(column, "benign clean");
-        !(self.for_detection.is_some_and(|column| says(column, "0 00 false no"))
+        let is_cleared = |column| {
+            reading.purpose == Purpose::Indicators && says(column, "benign clean allow allowed")
+        };
+        let mut switches = [self.for_detection, self.active].into_iter().flatten();
+        !(switches.any(|column| says(column, "0 00 false no"))
             || self.withdrawn.iter().any(|&column| says(column, "1 10 true yes"))
             || self.verdict.is_some_and(is_cleared)
             || self.expiry.and_then(&cell).is_some_and(|expiry| has_expired(expiry, reading)))

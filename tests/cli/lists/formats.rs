@@ -79,6 +79,11 @@ fn every_form_lists_the_evil_host_and_not_its_neighbour() {
             r#"{"url": "https://good.example/", "data": [{"ioc": "a.example"}, {"ioc": "evil.example"}]}"#,
             "list",
         ),
+        ("IndicatorValue,Action\nevil.example,Block\ngood.example,Allowed", "list"),
+        (
+            r#"{"indicators": [{"indicator": "evil.example", "is_active": 1}, {"indicator": "good.example", "is_active": 0}]}"#,
+            "list",
+        ),
         ("Indikator;Quelle\nevil.example;good.example", "list"),
         (
             "Our list\n\nSource\tIOC\tFamily\ngood.example\tevil.example\tSamplebot\n\t\t",
