@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::limits::{LimitExceeded, RESULT_LINE};
 use crate::record::{Record, SCHEMA, Summary};
+use crate::rules::names_spoofing;
 
 /// What the next line, or the end, of a saved scan holds.
 #[derive(Debug)]
@@ -60,19 +61,9 @@ pub enum SavedError {
     Io(#[from] io::Error),
 }
 
-/// The built-in rules that doubted the sender before findings had a field to say so.
-const FIRST_SENDER_RULES: [&str; 6] = [
-    "forged-sender",
-    "forged-sender-with-lure",
-    "lure-from-unproven-sender",
-    "unproven-sender",
-    "impossible-sender",
-    "two-senders",
-];
-
 fn migrate(record: &mut Record) {
     for finding in &mut record.findings {
-        finding.doubts_sender |= FIRST_SENDER_RULES.contains(&finding.id.as_str());
+        finding.doubts_sender |= names_spoofing(&finding.attack);
     }
 }
 

@@ -23,6 +23,7 @@ pub(crate) use indicators::IndicatorSearch;
 pub use indicators::Indicators;
 pub(crate) use lists::is_host_name;
 pub use lists::{LeftOut, Omission};
+pub(crate) use rule::names_spoofing;
 pub(crate) use set::RuleSet;
 pub use syntax::RuleFile;
 pub(crate) use syntax::Target;

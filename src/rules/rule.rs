@@ -50,15 +50,16 @@ impl Rule {
                 _ => return Err(file.error(written.span(), Mistake::Suggestion)),
             },
         };
+        let attack: Vec<_> = rule.attack.iter().map(ToString::to_string).collect();
         Ok(Self {
             id: rule.id.to_string(),
             target,
             title: rule.title.clone(),
             strength: rule.strength,
             suggests,
-            attack: rule.attack.iter().map(ToString::to_string).collect(),
             references: rule.references.0.clone(),
-            doubts_sender: rule.doubts_sender,
+            doubts_sender: rule.doubts_sender.unwrap_or_else(|| names_spoofing(&attack)),
+            attack,
             condition,
         })
     }
@@ -71,6 +72,12 @@ impl Rule {
             ..Finding::new(&self.id, &self.title, strength, self.suggests, evidence)
         }
     }
+}
+
+/// Rules and results that were stored before `doubts_sender` existed said it by naming the ATT&CK
+/// technique of email spoofing.
+pub(crate) fn names_spoofing(attack: &[String]) -> bool {
+    attack.iter().any(|id| id == "T1672")
 }
 
 fn is_attack_id(id: &str) -> bool {

@@ -72,8 +72,7 @@ pub(super) struct RuleSyntax {
     pub attack: Vec<Spanned<String>>,
     #[serde(default)]
     pub references: Values,
-    #[serde(default)]
-    pub doubts_sender: bool,
+    pub doubts_sender: Option<bool>,
     pub all: Option<Vec<Spanned<ConditionSyntax>>>,
     pub any: Option<Vec<Spanned<ConditionSyntax>>>,
     pub not: Option<Box<Spanned<ConditionSyntax>>>,

@@ -226,7 +226,7 @@ fn indicators_leave_out_what_others_depend_on() {
     forged["findings"][0]["doubts_sender"] = json!(true);
     let mut saved_without_the_field = mail("phishing", "news@other-victim.example", &[]);
     saved_without_the_field["findings"] = records::hostile()["findings"].take();
-    saved_without_the_field["findings"][0]["id"] = json!("forged-sender");
+    saved_without_the_field["findings"][0]["attack"] = json!(["T1672"]);
     let records = [
         forged,
         saved_without_the_field,

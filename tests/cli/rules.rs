@@ -159,3 +159,16 @@ fn a_newer_rule_format_is_named() {
             .contains("own.toml:1: rule format 2 is newer")
     );
 }
+
+#[test]
+fn stored_rules_keep_what_they_name_and_mean() {
+    let rules = fixture("stored/rule-names-1");
+    let rules = rules.to_str().unwrap();
+    let scratch = Scratch::new();
+    let check = scratch.run(&["rules", "check", rules]);
+    assert_eq!(check.status, 0, "{}", check.stderr);
+    let spoofed = message("Notice", "https://lure.example/a");
+    scratch.write("m.eml", spoofed.replace("facilities@example.org", "desk@house.example"));
+    let listed = scratch.run(&["scan", "m.eml", "--rules", rules, "--format=indicators"]).stdout;
+    assert!(listed.contains("lure.example") && !listed.contains("house.example"), "{listed}");
+}
