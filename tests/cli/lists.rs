@@ -1,6 +1,7 @@
 //! Indicator lists and allow lists.
 
 mod formats;
+mod round_trip;
 
 use std::fs;
 

@@ -1,10 +1,8 @@
 //! The forms in which people have indicator lists.
 
-use std::collections::HashMap;
 use std::fs;
 
 use serde_json::Value;
-use url::{Position, Url};
 
 use crate::rules::with_notes_app;
 use crate::support::{Run, Scratch, cribble, data, fixture, message};
@@ -226,80 +224,6 @@ fn a_table_says_which_hash_is_the_files_and_which_the_signers() {
     assert_ne!(
         scan("--allow", format!("sha256,seen_in\n{HASH},{file}"))["findings"][0]["id"],
         "allowed"
-    );
-}
-
-/// Exports the indicators of some mail, scans the mail with them, and returns their number.
-fn assert_round_trip(mail: &str) -> usize {
-    let scratch = Scratch::new();
-    scratch.run(&["scan", mail, "--output", "out.indicators.csv"]);
-    let mut exported = csv::Reader::from_path(scratch.path("out.indicators.csv")).unwrap();
-    let rows: Vec<_> = exported.records().map(Result::unwrap).collect();
-    if rows.is_empty() {
-        return 0;
-    }
-    // Each row is named as a threat, so that a finding tells which row it comes from. Rows that
-    // differ only in what matching ignores share a name, since a value keeps few threats.
-    let name = |row: &csv::StringRecord| {
-        let resolved = |url: Url| [url.host_str().unwrap(), &url[Position::BeforePath..]].concat();
-        let value =
-            if &row[1] == "link" { resolved(row[0].parse().unwrap()) } else { row[0].into() };
-        let value = value.to_lowercase();
-        crc32fast::hash(value.as_bytes()).to_string()
-    };
-    let mut named = csv::Writer::from_path(scratch.path("named.csv")).unwrap();
-    named.write_record(exported.headers().unwrap().iter().chain(["threat"])).unwrap();
-    rows.iter().for_each(|row| named.write_record(row.iter().chain([&*name(row)])).unwrap());
-    named.flush().unwrap();
-    let run = scratch.scan(&[mail, "--indicators", "named.csv"]);
-    assert_eq!(run.stderr, "", "{mail}");
-    let mut matches: HashMap<String, Vec<String>> = HashMap::new();
-    for record in run.items() {
-        let path = record["path"].as_str().unwrap();
-        threats(&record)
-            .into_iter()
-            .for_each(|row| matches.entry(row).or_default().push(path.into()));
-    }
-    let is_missed = |row: &&csv::StringRecord| {
-        let items = matches.get(&name(row)).map_or(&[][..], Vec::as_slice);
-        items.len() < row[3].parse().unwrap() || !items.contains(&row[4].into())
-    };
-    let missed: Vec<_> = rows.iter().filter(is_missed).collect();
-    assert!(missed.is_empty(), "{missed:#?}");
-    println!("{mail}: all {} rows match", rows.len());
-    rows.len()
-}
-
-#[test]
-fn odd_links_and_senders_survive_the_round_trip() {
-    let scratch = Scratch::new();
-    let long = format!("https://e.example/{}", "%C3%A9".repeat(3000));
-    let links = format!(
-        "https://a.example/x,y;=1;-2 https://B.example:81/ä/../[1]?q='a'|b#c http://3405803785/p \
-         https://c..example/a https://bücher.example./ https://u:p@d.example?x(at)y {long}"
-    );
-    for (number, sender) in
-        ["-x@f.example", "#x@f.example", "a/b=c@g.example", "\"a;=b\"@h.example"].iter().enumerate()
-    {
-        let attachment = "Content-Disposition: attachment; filename=invoice.pdf.exe\n\nMZ";
-        scratch.write(
-            &format!("{number}.eml"),
-            format!(
-                "From: <{sender}>\nSubject: Invoice\nContent-Type: multipart/mixed; boundary=b\n\n\
-                 --b\nContent-Type: text/plain; charset=utf-8\n\n{links}\n--b\n{attachment}\n--b--\n"
-            ),
-        );
-    }
-    assert!(assert_round_trip(scratch.path("").to_str().unwrap()) >= 15);
-}
-
-#[test]
-#[ignore = "needs CRIBBLE_DATA"]
-fn the_round_trip_is_exact_on_every_mail_corpus() {
-    let corpora = fs::read_dir(data("mail")).unwrap().map(|entry| entry.unwrap().path());
-    let folders = corpora.filter(|path| path.is_dir());
-    assert!(
-        folders.map(|corpus| assert_round_trip(corpus.to_str().unwrap())).sum::<usize>() > 1000
     );
 }
 
