@@ -12,7 +12,7 @@ use hayro_syntax::object::dict::keys::{
 use hayro_syntax::object::{Array, Dict, MaybeRef, Name, Object, ObjectIdentifier, Stream};
 use hayro_syntax::reader::{Readable, Reader, ReaderContext, ReaderExt};
 use hayro_syntax::{LoadPdfError, Pdf};
-use memchr::memmem;
+use memchr::{memchr_iter, memmem};
 
 use super::stream::{self, Decoded};
 use crate::container::Budget;
@@ -78,7 +78,8 @@ impl<'a> Survey<'a> {
         PDF_OBJECTS.check(self.dictionaries)
     }
 
-    fn read_headers(&mut self) -> Result<(), LimitExceeded> {
+    fn read_headers(&mut self) -> Result<(), Refusal> {
+        let mut stream_keywords = HashSet::default();
         for keyword in memmem::find_iter(self.file, "obj") {
             let mut reader = Reader::new_with(self.file, keyword + "obj".len());
             reader.skip_white_spaces_and_comments();
@@ -92,7 +93,9 @@ impl<'a> Survey<'a> {
             let Some(dict) = dict else { continue };
 
             let header = Header { at, id: id_before(&self.file[..keyword]) };
-            if reader.peek_bytes("stream".len()) != Some(b"stream") {
+            let is_stream = reader.peek_bytes("stream".len()) == Some(b"stream");
+            stream_keywords.extend(is_stream.then_some(reader.offset()));
+            if !is_stream {
                 if dict.contains_key(O) && dict.contains_key(U) {
                     self.lock = dict.data();
                 }
@@ -105,6 +108,28 @@ impl<'a> Survey<'a> {
                 self.object_streams.push(header);
             } else {
                 self.other_streams.push(header);
+            }
+        }
+        self.refuse_stray_streams(&stream_keywords)
+    }
+
+    /// While it repairs a file, hayro also decodes a stream of objects that follows no header.
+    fn refuse_stray_streams(&mut self, known: &HashSet<usize>) -> Result<(), Refusal> {
+        let mut start = 0;
+        for end in memmem::find_iter(self.file, ">>") {
+            let mut reader = Reader::new_with(self.file, end + 2);
+            reader.forward_tag(b">");
+            reader.skip_white_spaces_and_comments();
+            self.grow(reader.offset() - end)?;
+            if reader.peek_bytes("stream".len()) != Some(b"stream") {
+                continue;
+            }
+            if known.contains(&reader.offset()) {
+                start = end;
+            } else if may_name_object_stream(&self.file[start..end]) {
+                return Err(Refusal::Damaged(end));
+            } else {
+                self.grow(end - start)?;
             }
         }
         Ok(())
@@ -145,6 +170,8 @@ impl<'a> Survey<'a> {
                 }
             }
         }
+        // In a repaired file the last object with a number takes the place of the earlier ones.
+        containers.extend(self.object_streams.iter().filter_map(|it| Some(it.id?.obj_number)));
         if containers.is_empty() {
             return Ok(());
         }
@@ -152,7 +179,7 @@ impl<'a> Survey<'a> {
         let untyped = self.other_streams.iter().filter(|header| header.id.is_none_or(is_named));
         self.object_streams.extend(untyped);
         // An offset into the middle of `15 0 obj` makes it object 5.
-        for offset in offsets {
+        for offset in offsets.into_iter().chain(table_offsets(self.file)) {
             let is_inside_number = |pair: &[u8]| pair.iter().all(u8::is_ascii_digit);
             let mut reader = Reader::new_with(self.file, offset);
             if self
@@ -171,6 +198,8 @@ impl<'a> Survey<'a> {
 
     fn measure_objects(&mut self, password: &str, budget: &Budget) -> Result<(), Refusal> {
         let (mut encrypted, mut dependent) = (Vec::new(), 0);
+        self.object_streams.sort_by_key(|header| (header.at, header.id));
+        self.object_streams.dedup_by_key(|header| (header.at, header.id));
         for Header { at, id } in std::mem::take(&mut self.object_streams) {
             let Some(stream) = self.stream(at)? else { continue };
             // hayro recurses into the object stream that holds such a value.
@@ -234,15 +263,28 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// The two numbers that end `before`, where they are written plainly.
+/// The offsets in whatever looks like a row of a cross-reference table: `0000000123 00000 n`.
+fn table_offsets(file: &[u8]) -> impl Iterator<Item = usize> {
+    let tables = &file[memmem::find(file, b"xref").unwrap_or(file.len())..];
+    memchr_iter(b'n', tables)
+        .filter_map(|end| str::from_utf8(&tables[end.checked_sub(17)?..][..10]).ok()?.parse().ok())
+}
+
+/// Whether `ObjStm` is written anywhere, with any of its letters escaped as in `Obj#53tm`.
+fn may_name_object_stream(source: &[u8]) -> bool {
+    memchr_iter(b'/', source).any(|at| {
+        let name = &source[at..source.len().min(at + 1 + 3 * "ObjStm".len())];
+        Reader::new(name).read_without_context::<Name>().as_deref() == Some(b"ObjStm")
+    })
+}
+
+/// The two numbers that end `before`, where they are written plainly and on one line.
 fn id_before(before: &[u8]) -> Option<ObjectIdentifier> {
     let tail = &before[before.len().saturating_sub(32)..];
-    let mut words = tail.trim_ascii_end().rsplit(|byte| !byte.is_ascii_digit());
-    let (generation, number) = (words.next()?, words.find(|word| !word.is_empty())?);
-    let number = str::from_utf8(number).ok()?.parse().ok()?;
-    let generation: u16 = str::from_utf8(generation).ok()?.parse().ok()?;
-    (!tail.contains(&b'%') || tail.ends_with(format!("{number} {generation} ").as_bytes()))
-        .then(|| ObjectIdentifier::new(number, generation.into()))
+    let numbers = tail.rsplit(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b' ')).next()?;
+    let mut words = str::from_utf8(numbers).ok()?.split_whitespace().rev();
+    let (generation, number) = (words.next()?.parse::<u16>().ok()?, words.next()?.parse().ok()?);
+    Some(ObjectIdentifier::new(number, generation.into()))
 }
 
 fn refers(value: &MaybeRef<Object>, depth: usize) -> bool {

@@ -101,3 +101,31 @@ fn a_file_that_is_slow_to_repair_is_given_up() {
     let pdf = format!("%PDF-1.7\n{}", "<</a( ".repeat(1_000_000));
     assert_refused(pdf.as_bytes(), "milliseconds to open a PDF");
 }
+
+#[test]
+fn no_way_of_numbering_an_object_stream_hides_a_bomb() {
+    // Object 7 lies in object 5, which by its header is none of the document's.
+    let renumbered = |header: &str, skipped: usize| {
+        let page = Page {
+            catalog: "/Names 7 0 R",
+            more: vec!["null".into(); 2],
+            packed: &[5],
+            ..Page::default()
+        };
+        let mut file = page.showing(HELLO);
+        let previous = String::from_utf8_lossy(&file).lines().nth_back(1).unwrap().to_owned();
+        let object = file.len() + 1 + skipped;
+        file.extend([b"\n", header.as_bytes(), &bomb(""), b"\nendobj\n"].concat());
+        let (table, row) = (file.len(), format!("5 1\n{object:010} 00000 n \n"));
+        let trailer = format!("trailer<</Root 1 0 R/Prev {previous}>>\nstartxref\n{table}\n%%EOF");
+        [file, format!("xref\n{row}{trailer}").into()].concat()
+    };
+    assert_refused(&renumbered("15 0 obj", 1), "PDF stream size");
+    assert_refused(&renumbered(&format!("5 %{:40}9\n0 obj", ""), 0), "PDF stream size");
+
+    let (first, harmless) = (b"%PDF-1.7\n5 0 obj", stream("/Type/ObjStm/N 1/First 4", "7 0 <<>>"));
+    let replaced = [&first[..], &harmless, b"\nendobj\n5 0 obj", &bomb("")].concat();
+    assert_refused(&replaced, "PDF stream size");
+    let stray = [&first[..], b" null\n", &bomb("/Type/Obj#53tm")].concat();
+    Attached::new("a.pdf", &stray).assert_unread("stream of objects");
+}
