@@ -27,8 +27,8 @@ const ROUNDS_PER_UNIT: u64 = 2;
 /// What the fixed 2^18 shorter rounds of RAR 3 and 4 count for.
 const LEGACY_ROUNDS: u64 = 1 << 16;
 /// Encrypted headers hide how many rounds their files ask for, and the crate does them all as it
-/// parses. Keys within the limit take under a second.
-const LONGEST_PARSE: Duration = Duration::from_secs(5);
+/// parses. A file's key takes about 10 ms.
+const LONGEST_PARSE: Duration = Duration::from_millis(900);
 
 pub(super) fn unpack(
     blob: &Blob,
@@ -61,14 +61,19 @@ fn open_encrypted_headers(
     blob: &Blob,
     passwords: &Passwords,
 ) -> Result<(Archive, String), ContainerError> {
-    let deadline = passwords.is_limited().then(|| Instant::now() + LONGEST_PARSE);
     let rounds = header_rounds(&blob.head(64)?);
     let (archive, password) = passwords.try_each(rounds, |password| {
+        let started = Instant::now();
+        let deadline = passwords.is_limited().then(|| started + LONGEST_PARSE);
         let source = Source { reader: blob.reader(), deadline };
         match ArchiveReader::read_reader_with_options(source, options(Some(password))) {
             Ok(archive) => Some(Ok((archive, password.to_owned()))),
-            Err(_) if is_past(deadline) => Some(Err(LimitExceeded(KEY_DERIVATION))),
-            Err(_) => None,
+            Err(_) if started.elapsed() < LONGEST_PARSE / 4 => None,
+            Err(_) => {
+                // No one key takes so long. Only the time tells how many a failed parse derived.
+                let share = started.elapsed().div_duration_f64(LONGEST_PARSE);
+                passwords.charge((share * KEY_DERIVATION.most as f64) as u64).err().map(Err)
+            }
         }
     })??;
     passwords.charge(file_rounds(&archive).fold(0, u64::saturating_add))?;
