@@ -1,5 +1,7 @@
 //! Tells a target on another network from a path on the author's own machine or intranet.
 
+use percent_encoding::percent_decode_str;
+
 use crate::mail::link::Parts;
 
 /// The web address or share that a target leads to, without the schemes that Office wraps it in.
@@ -13,6 +15,11 @@ pub(super) fn url(target: &str) -> Option<String> {
         web.filter(|&start| start == 0 || (!is_local_path && lower[..start].contains(':')))
     {
         return target[start..].split("!x-usc:").next().map(str::to_owned);
+    }
+    // As in `search-ms:query=a&crumb=location:\\host\share`.
+    if let Some(crumb) = lower.find("crumb=location:").filter(|_| starts_a_handler(target)) {
+        let location = target[crumb..].split('&').next()?.split_once(':')?.1;
+        return share(&percent_decode_str(location).decode_utf8_lossy());
     }
     share(target).or_else(|| lower.starts_with("www.").then(|| target.to_owned()))
 }

@@ -12,7 +12,8 @@ fn analyser(format: Format) -> Option<Analyser> {
         Format::Png | Format::Jpeg | Format::Gif | Format::Webp | Format::Bmp => {
             super::picture::analyse
         }
-
+        Format::Emf => super::metafile::analyse_emf,
+        Format::Wmf => super::metafile::analyse_wmf,
         Format::Html | Format::Svg => super::page::analyse,
         Format::Mhtml => super::page::analyse_archive,
         Format::Ooxml | Format::OpenDocument => super::office::analyse_package,

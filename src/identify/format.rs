@@ -94,6 +94,10 @@ pub enum Format {
     Webp,
     /// A Windows bitmap.
     Bmp,
+    /// An enhanced Windows metafile.
+    Emf,
+    /// A 16-bit Windows metafile.
+    Wmf,
     /// A TIFF picture.
     Tiff,
     /// A HEIC or AVIF picture.

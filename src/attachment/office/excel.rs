@@ -86,7 +86,7 @@ fn read_records(
                     drawings.extend_from_slice(std::mem::take(&mut record.data));
                 }
             }
-            _ => document.has_text |= record::NUMBERS.contains(&kind),
+            _ => document.letters += usize::from(record::NUMBERS.contains(&kind)),
         }
         rest = record.rest;
     }

@@ -35,7 +35,7 @@ pub(super) fn read(path: &str, mut rest: &[u8], document: &mut Document) -> Resu
                 document.found.add_trait(AUTO_RUN);
             }
             record::EXTERNAL_BOOK if data.u16_at(0) == Some(1) => document.found.add_trait(DDE),
-            _ => document.has_text |= record::NUMBERS.contains(&kind),
+            _ => document.letters += usize::from(record::NUMBERS.contains(&kind)),
         }
     }
     document.add_text(&text);

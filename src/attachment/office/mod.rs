@@ -18,8 +18,10 @@ use bytes::Bytes;
 
 pub(super) use self::field::is_dde;
 
+use super::picture::CAPTION_LETTERS;
 use super::{Analysis, Failure, Input, package, remote};
 use crate::container::Budget;
+use crate::identify::{FileKind, Format, Identity};
 use crate::limits::{ATTACHMENT_INSPECTION, LimitExceeded};
 
 const MACROS: &str = "macros";
@@ -27,23 +29,38 @@ const AUTO_RUN: &str = "macros start on opening";
 pub(super) const DDE: &str = "dde";
 const LAUNCH: &str = "launches a program";
 
+/// A smaller picture has no room for a letter's worth of words.
+const WORDY_PICTURE_BYTES: usize = 8 << 10;
+
 /// Word, Excel and PowerPoint from 2007 on, and OpenDocument.
 pub(super) fn analyse_package(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
-    let (mut has_text, mut hyperlinks) = (false, xml::Hyperlinks::default());
+    let (mut letters, mut hyperlinks) = (0, xml::Hyperlinks::default());
+    let mut has_picture = false;
     package::read(file, found, |path, content, found| {
         let mut document = Document::new(file, found);
         let outcome = read_part(path, content, &mut hyperlinks, &mut document);
         // These hold the program's own prompts, even in a file that shows only a picture.
-        has_text |= document.has_text
-            && !["Layouts/", "Masters/", "styles.xml"].iter().any(|it| path.contains(it));
+        if !["Layouts/", "Masters/", "styles.xml"].iter().any(|it| path.contains(it)) {
+            letters += document.letters;
+        }
+        has_picture |= matches!(outcome, Ok(false))
+            && !path.to_ascii_lowercase().contains("thumbnail")
+            && may_show_words(content);
         outcome.unwrap_or_else(|why| {
             found.leave_unread(path, why);
             false
         })
     })?;
-    let mut document = Document { has_text, ..Document::new(file, found) };
+    let mut document = Document { letters, has_picture, ..Document::new(file, found) };
     hyperlinks.add_to(&mut document);
     document.finish()
+}
+
+/// Whether the file is a picture of pixels with room for a message. A metafile's words are read.
+fn may_show_words(file: &[u8]) -> bool {
+    let Some(head) = file.get(..WORDY_PICTURE_BYTES) else { return false };
+    let Identity { kind, format, .. } = Identity::of("", "", head, Format::Other);
+    kind == FileKind::Image && !matches!(format, Format::Emf | Format::Wmf)
 }
 
 /// Returns whether the part belongs to the document itself, and is no file of its own.
@@ -124,17 +141,24 @@ enum Reference {
 struct Document<'a> {
     found: &'a mut Analysis,
     budget: &'a Budget,
-    has_text: bool,
+    /// Counted only until there are more than a caption has.
+    letters: usize,
+    has_picture: bool,
 }
 
 impl<'a> Document<'a> {
     fn new(file: &Input<'a>, found: &'a mut Analysis) -> Self {
-        Self { found, budget: file.budget, has_text: false }
+        Self { found, budget: file.budget, letters: 0, has_picture: false }
     }
 
     fn add_text(&mut self, text: &str) {
-        self.has_text |= text.contains(char::is_alphanumeric);
+        self.letters += text.matches(char::is_alphanumeric).take(CAPTION_LETTERS + 1).count();
         self.found.add_text(text, "");
+    }
+
+    fn add_picture(&mut self, name: String, picture: Bytes) {
+        self.has_picture |= may_show_words(&picture);
+        self.found.add_part(name, picture);
     }
 
     /// A file on the author's disk or intranet is out of a stranger's reach, and is left out.
@@ -159,7 +183,8 @@ impl<'a> Document<'a> {
     }
 
     fn finish(self) -> Result<(), Failure> {
-        if !self.has_text && !self.found.has_unread() {
+        let most = if self.has_picture { CAPTION_LETTERS } else { 0 };
+        if self.letters <= most && !self.found.has_unread() {
             return Err("the document has no text; what its pictures say is not read".into());
         }
         Ok(())

@@ -120,7 +120,7 @@ impl Open {
                 document.add_reference(Reference::Template, &ansi(&self.content), "")
             }
             Destination::Picture => {
-                document.found.add_part(format!("picture{number}"), self.content)
+                document.add_picture(format!("picture{number}"), self.content.into())
             }
             Destination::Object => {
                 let path = format!("object{number}");

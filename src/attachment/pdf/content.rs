@@ -68,7 +68,13 @@ impl<'a> Interpreter<'a> {
     ) -> (Shown<'a>, Result<(), LimitExceeded>) {
         let area = page.media_box();
         let drawing = Drawing::new(Rect::new(area.x0, area.y0, area.x1, area.y1).abs());
-        let mut shown = Shown { text: Text::default(), drawing, is_damaged: false, number };
+        let mut shown = Shown {
+            text: Text::default(),
+            drawing,
+            letters_in_sight: 0,
+            is_damaged: false,
+            number,
+        };
         let list = page.raw().get::<Array>(CONTENTS).unwrap_or_default();
         let parts = page.raw().get::<Stream>(CONTENTS).into_iter().chain(list.filter_iter());
         let state = State { line_width: 1.0, ..State::default() };

@@ -68,7 +68,9 @@ struct Mark<'a> {
 }
 
 pub(super) struct Drawing<'a> {
-    page: Rect,
+    pub page: Rect,
+    /// How much of the page lies under pictures, counting each in full.
+    pictured_area: f64,
     marks: Vec<Mark<'a>>,
     /// For each cell that a possible part of a code touches, the corners and extent of such parts.
     cells: Vec<Option<(usize, Rect)>>,
@@ -77,7 +79,12 @@ pub(super) struct Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     pub fn new(page: Rect) -> Self {
-        Self { page, marks: Vec::new(), cells: Vec::new(), points: 0 }
+        Self { page, pictured_area: 0.0, marks: Vec::new(), cells: Vec::new(), points: 0 }
+    }
+
+    /// Whether pictures take up enough of the page to be what it is about.
+    pub fn is_pictured(&self) -> bool {
+        self.pictured_area > self.page.area() / 4.0
     }
 
     pub fn add(&mut self, paint: Paint<'a>, grey: u8) -> Result<(), LimitExceeded> {
@@ -104,12 +111,13 @@ impl<'a> Drawing<'a> {
                     Piece::Stored(picture) => image::size(picture.dict()),
                     Piece::Inline { grey, .. } => (grey.width, grey.height),
                 };
+                let bounds = place.transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
+                self.pictured_area += bounds.intersect(self.page).area();
                 if width.saturating_mul(height) > LARGEST_PIECE
                     && matches!(picture, Piece::Stored(_))
                 {
                     return Ok(());
                 }
-                let bounds = place.transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
                 let [a, b, c, d, ..] = place.as_coeffs();
                 let stretch = a.hypot(b) * height as f64 / (c.hypot(d) * width as f64);
                 // One picture is searched by itself, unless only its place gives it its true shape.

@@ -26,7 +26,7 @@ use memchr::memmem;
 use self::content::Interpreter;
 use self::survey::Refusal;
 use self::watch::Watched;
-use super::picture::Search;
+use super::picture::{CAPTION_LETTERS, Search};
 use super::{Analysis, Failure, Input};
 use crate::container::Budget;
 use crate::limits::{ATTACHMENT_TEXT, PDF_PAGES};
@@ -110,6 +110,7 @@ fn read_pages<'a>(
 ) -> Result<(), Failure> {
     let mut search = Search::new(budget);
     let (mut readable, mut unreadable) = (0, 0);
+    let (mut in_sight, mut is_pictured) = (0, false);
     for (number, page) in (1..).zip(pdf.pages().iter()) {
         let spot = format!("page {number}");
         budget.spend(PDF_PAGES, 1)?;
@@ -125,6 +126,8 @@ fn read_pages<'a>(
         }
         readable += shown.text.readable;
         unreadable += shown.text.unreadable;
+        in_sight += shown.letters_in_sight;
+        is_pictured |= shown.drawing.is_pictured();
         let drawn = shown.drawing.search(&mut search);
         search.report(found, &spot);
         drawn?;
@@ -132,7 +135,7 @@ fn read_pages<'a>(
     if unreadable > readable {
         return Err("its fonts do not say which letters they show".into());
     }
-    if readable == 0 {
+    if readable == 0 || (is_pictured && in_sight <= CAPTION_LETTERS) {
         return Err("a document without text".into());
     }
     Ok(())

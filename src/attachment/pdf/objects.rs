@@ -15,7 +15,7 @@ use memchr::memmem;
 
 use super::{stream, text};
 use crate::attachment::target::with_scheme;
-use crate::attachment::{Analysis, Failure};
+use crate::attachment::{Analysis, Failure, remote};
 use crate::container::Budget;
 use crate::limits::{LimitExceeded, PDF_CONTENT, PDF_NESTING};
 
@@ -193,7 +193,8 @@ impl<'w> Walk<'w> {
 
     fn absolute(&self, target: &str) -> String {
         let resolved = match (url::Url::parse(target), &self.base) {
-            (Ok(_), _) => None,
+            (Ok(url), _) if url.scheme() == "mailto" => None,
+            (Ok(_), _) => remote::url(target),
             (Err(_), Some(base)) => base.join(target).ok().map(String::from),
             (Err(_), None) => with_scheme(target),
         };

@@ -15,6 +15,9 @@ use crate::limits::{ATTACHMENT_TEXT, LimitExceeded};
 /// Strings are shown in pieces of so many bytes, between which the limits are checked.
 const PIECE: usize = 1 << 16;
 
+/// Nobody reads letters whose em is under this share of the page, 1 point on A4.
+const SMALLEST_EM: f64 = 1.0 / 840.0;
+
 #[derive(Clone, Default)]
 pub(super) struct Pen {
     font: Option<Rc<RefCell<Font>>>,
@@ -24,6 +27,8 @@ pub(super) struct Pen {
     /// The horizontal scale, less one.
     widening: f64,
     leading: f64,
+    /// Glyphs are neither filled nor stroked, as in the text layer of a scan.
+    is_invisible: bool,
     line: Affine,
     /// How far along the line the pen is.
     advance: f64,
@@ -63,6 +68,7 @@ impl Pen {
             (b"Tw", &[spacing]) => self.word_spacing = spacing,
             (b"Tz", &[percent]) => self.widening = percent / 100.0 - 1.0,
             (b"TL", &[leading]) => self.leading = leading,
+            (b"Tr", &[mode]) => self.is_invisible = mode == 3.0 || mode == 7.0,
             _ => {}
         }
         let to_page = to_page * self.line;
@@ -98,6 +104,10 @@ impl Pen {
         let (origin, along, up) = (Point::new(x, y), Vec2::new(a, b), Vec2::new(c, d) * self.size);
         let scale = 1.0 + self.widening;
         let em = along * self.size * scale;
+        let (page, readable) = (shown.drawing.page, shown.text.readable);
+        let is_in_sight = !self.is_invisible
+            && page.contains(origin + along * self.advance)
+            && up.hypot() >= SMALLEST_EM * page.size().min_side();
         let mut blocks = Outlines::default();
         self.font.get_or_insert_default().borrow_mut().each_glyph(string, |glyph| {
             let start = origin + along * self.advance;
@@ -112,6 +122,9 @@ impl Pen {
             let slack = (self.letter_spacing / self.size).clamp(0.0, 0.2);
             shown.text.push(glyph.letters, start, end + em * slack, em);
         });
+        if is_in_sight {
+            shown.letters_in_sight += shown.text.readable - readable;
+        }
         if !blocks.points.is_empty() {
             shown.drawing.add(Paint::Shape { outlines: blocks, is_even_odd: false }, grey)?;
         }

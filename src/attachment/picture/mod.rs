@@ -12,6 +12,10 @@ use crate::container::Budget;
 use crate::identify::Format;
 use crate::limits::{LimitExceeded, MESSAGE_PIXELS, PICTURE_PIXELS};
 
+/// A document of pictures with no more letters than this, such as a page number or a scanner's
+/// stamp, says what it has to say in its pictures.
+pub(super) const CAPTION_LETTERS: usize = 40;
+
 /// No format holds its headers and the smallest code in less. Most tracking pixels are smaller.
 const FEWEST_BYTES: usize = 64;
 

@@ -115,3 +115,13 @@ fn a_locked_document_opens_with_a_given_a_quoted_or_the_default_password() {
     let found = Found::in_file("a.xlsx", locked("VelvetSweatshop"));
     assert!(found.has("default password") && found.text() == "minutes");
 }
+
+#[test]
+fn a_caption_does_not_make_a_picture_into_text() {
+    let photo = std::fs::read(crate::support::fixture("pdf-and-qr/blurred.png")).unwrap();
+    let photo = [photo, vec![0; 9000]].concat();
+    let with = |text| Found::in_file("a.docx", ooxml(&[text, ("word/media/a", &photo)])).unread();
+    assert!(with(TEXT).contains("has no text"));
+    let letter = format!("<p><t>{}</t></p>", "Minutes ".repeat(8));
+    assert_eq!(with((TEXT.0, letter.as_bytes())), "");
+}

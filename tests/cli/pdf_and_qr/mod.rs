@@ -1,6 +1,7 @@
 //! What is read from attached PDFs and pictures.
 
 mod make;
+mod metafiles;
 mod pdf;
 mod pdf_limits;
 mod published;

@@ -178,3 +178,33 @@ fn a_file_with_nothing_in_it_counts_as_read() {
     assert_eq!(read(b"removed").unread(), [""; 0]);
     with("/A<41>").assert_unread("does not open");
 }
+
+#[test]
+fn a_caption_or_hidden_letters_do_not_make_a_picture_into_text() {
+    let scan = |text: &str| {
+        let picture = stream("/Subtype/Image/Width 1/Height 1", "a");
+        let page =
+            Page { resources: "/XObject<</X 5 0 R>>", more: vec![picture], ..Page::default() };
+        Attached::new("a.pdf", &page.showing(format!("q 500 0 0 700 0 0 cm/X Do Q BT {text} ET")))
+    };
+    let words = format!("({})Tj", "Minutes ".repeat(8));
+    scan("/F 9 Tf 50 750 Td(Page 1)Tj").assert_unread("without text");
+    for hidden in ["/F 9 Tf 50 750 Td 3 Tr", "/F 9 Tf 50 -90 Td", "/F 0.1 Tf 50 750 Td"] {
+        let found = scan(&format!("{hidden}{words}"));
+        found.assert_unread("without text");
+        assert!(found.text().starts_with("minutes"), "{hidden}");
+    }
+    assert!(scan(&format!("/F 9 Tf 50 750 Td{words}")).unread().is_empty());
+}
+
+#[test]
+fn a_link_through_a_protocol_handler_leads_to_its_host() {
+    for (target, url) in [
+        (format!("ms-word:ofe|u|{LURE}"), LURE),
+        ("search-ms:q=a&crumb=location:%5C%5Ca.example@SSL%5Cs&d=x".into(), "file://a.example/s"),
+    ] {
+        let entries = format!("/Annots[<</A<</S/URI/URI({target})>>>>]");
+        let pdf = Page { entries: &entries, ..Page::default() }.showing(HELLO);
+        assert_eq!(Attached::new("a.pdf", &pdf).urls()[0], url);
+    }
+}
