@@ -22,8 +22,6 @@ use crate::record::Origin;
 /// The crate pushes each file out whole before anyone can stop it, so a RAR may expand by less
 /// than other archives beyond the ratio. A file up to this size also stays in memory.
 const ALLOWANCE: u64 = 32 << 20;
-/// This many of RAR 5's hash rounds take as long as one that the limit counts.
-const ROUNDS_PER_UNIT: u64 = 2;
 /// What the fixed 2^18 shorter rounds of RAR 3 and 4 count for.
 const LEGACY_ROUNDS: u64 = 1 << 16;
 /// Encrypted headers hide how many rounds their files ask for, and the crate does them all as it
@@ -244,8 +242,9 @@ impl Seek for Source {
     }
 }
 
+/// Three of RAR 5's hash rounds take as long as two that the limit counts.
 fn rounds(power: u8) -> u64 {
-    1_u64.checked_shl(power.into()).unwrap_or(u64::MAX) / ROUNDS_PER_UNIT
+    1_u64.checked_shl(power.into()).unwrap_or(u64::MAX) / 3 * 2
 }
 
 /// The work of deriving each encrypted file's key.

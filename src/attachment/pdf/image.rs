@@ -205,6 +205,7 @@ fn jpeg_2000(data: &[u8], budget: &Budget) -> Result<Grey, Failure> {
     let count = |image: &Image| u64::from(image.width()) * u64::from(image.height());
     // The decoder holds four bytes for each sample of the full resolution.
     PICTURE_PIXELS.check(count(&full).saturating_mul(channels.div_ceil(2)))?;
+    let _turn = picture::turn_if_large(full.width() as usize, full.height() as usize);
     let target_resolution = Some((JPEG_2000_SIDE, JPEG_2000_SIDE));
     let image = Image::new(data, &DecodeSettings { target_resolution, ..Default::default() })?;
     budget.spend(MESSAGE_PIXELS, count(&image) * channels * JPEG_2000_COST)?;

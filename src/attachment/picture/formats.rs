@@ -10,7 +10,7 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Channels, Grey, Search, charge, luma};
+use super::{Channels, Grey, Search, charge, luma, turn_if_large};
 use crate::attachment::Failure;
 use crate::container::Budget;
 use crate::limits::JPEG_SCANS;
@@ -28,6 +28,7 @@ pub(super) fn png(bytes: &[u8], search: &mut Search) -> Result<(), Failure> {
     if !search.admits(width as usize, height as usize)? {
         return Ok(());
     }
+    let _turn = turn_if_large(width as usize, height as usize);
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
@@ -56,6 +57,7 @@ pub(crate) fn jpeg(bytes: &[u8], budget: &Budget) -> Result<Grey, Failure> {
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     charge(budget, width, height)?;
+    let _turn = turn_if_large(width, height);
     // Nearly every JPEG stores brightness by itself, so that its colours need not be computed.
     if let Some(ColorSpace::YCbCr | ColorSpace::Luma) = decoder.input_colorspace() {
         decoder.set_options(options.jpeg_set_out_colorspace(ColorSpace::Luma));
@@ -94,6 +96,7 @@ pub(super) fn gif(bytes: &[u8], search: &mut Search) -> Result<(), Failure> {
         if !search.admits(width, height)? || columns == 0 {
             continue;
         }
+        let _turn = turn_if_large(width, height);
         screen.resize(width * height, [0, 0]);
         let mut greys = [0; 256];
         for (grey, &[red, green, blue]) in greys.iter_mut().zip(decoder.palette()?.as_chunks().0) {
@@ -129,6 +132,7 @@ pub(super) fn webp(bytes: &[u8], search: &mut Search) -> Result<(), Failure> {
         return Err("a frame is larger than the whole".into());
     }
     let channels = if decoder.has_alpha() { Channels::Rgba } else { Channels::Rgb };
+    let _turn = turn_if_large(width, height);
     for _ in 0..decoder.num_frames().max(1) {
         if !search.admits(width, height)? {
             break;
@@ -160,6 +164,7 @@ pub(super) fn bmp(bytes: &[u8], search: &mut Search) -> Result<(), Failure> {
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     if search.admits(width, height)? {
+        let _turn = turn_if_large(width, height);
         let samples = decoder.decode().map_err(damaged)?;
         let channels = Channels::of(samples.len() / (width * height)).ok_or(UNKNOWN_COLOURS)?;
         search.look_at_samples(width, height, channels, &samples)?;

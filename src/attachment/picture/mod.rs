@@ -4,6 +4,8 @@ mod formats;
 mod grey;
 mod qr;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub(super) use self::formats::jpeg;
 pub(super) use self::grey::{Channels, Grey, blend, luma};
 pub(super) use self::qr::{SMALLEST_SIDE, Search};
@@ -21,6 +23,9 @@ const FEWEST_BYTES: usize = 64;
 
 /// What it costs to set up a decoder, in pixels.
 const LEAST_PIXELS: u64 = 4096;
+
+/// A phone's photo has fewer pixels than this.
+const LARGE_PIXELS: usize = 16_000_000;
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
     if file.bytes.len() < FEWEST_BYTES {
@@ -47,4 +52,12 @@ pub(super) fn charge(budget: &Budget, width: usize, height: usize) -> Result<(),
     let pixels = (width as u64).saturating_mul(height as u64);
     PICTURE_PIXELS.check(pixels)?;
     budget.spend(MESSAGE_PIXELS, pixels.max(LEAST_PIXELS))
+}
+
+/// Makes threads take turns at large pictures. A decoder needs up to 12 bytes for each pixel that a
+/// tiny file declares, so a few at once would end the run.
+pub(super) fn turn_if_large(width: usize, height: usize) -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    (width.saturating_mul(height) > LARGE_PIXELS)
+        .then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
