@@ -1,6 +1,6 @@
 //! The record: everything that a scan says about one item, and the summary that ends a scan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::net::IpAddr;
 
@@ -82,6 +82,10 @@ pub struct Record {
     pub models: Vec<ModelScore>,
     /// What was not read, and why.
     pub unread: Vec<Unread>,
+    /// The path of the record that stands for this one in lists and counts: a report and the mail
+    /// in it are one finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted_with: Option<String>,
     /// Where the item lies in its mailbox or archive.
     #[serde(default, skip_serializing_if = "Origin::is_empty")]
     pub origin: Origin,
@@ -326,9 +330,27 @@ pub struct MessageSummary {
     /// For each link that an attachment holds, the first file and the place in it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub link_places: BTreeMap<String, String>,
+    /// The links to which a form sends what is typed into it.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub form_targets: BTreeSet<String>,
+    /// The worst message that this one quotes or attaches, by its address within this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forwards: Option<String>,
+    /// The `From` of that message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forwarded_from: Option<String>,
+    /// On a report and on the mail in it, the address of whoever passed that mail on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reporter: Option<String>,
+    /// The headers are only text in the body of a forward.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub quoted: bool,
     /// SHA-256 of each attachment. Listed for flagged messages only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachment_hashes: Vec<String>,
+    /// The organisation's own domains that the message names. No block list holds them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub own_domains: Vec<String>,
     /// Near-identical messages share this id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub campaign: Option<String>,
@@ -340,11 +362,18 @@ pub struct MessageSummary {
     pub repairs: Vec<String>,
 }
 
+impl MessageSummary {
+    /// Whether the message only passes on another.
+    pub fn is_report(&self) -> bool {
+        self.forwards.is_some() && self.reporter.is_some() && self.reporter == self.sender
+    }
+}
+
 /// The count of what a scan found. `found` always equals `judged + unread`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Summary {
-    /// Items, one for each record.
+    /// Items, one for each record that is not counted with another.
     pub found: u64,
     /// Items with a verdict other than `unknown`.
     pub judged: u64,
@@ -365,6 +394,9 @@ pub struct Summary {
 impl Summary {
     /// Counts one record.
     pub fn count(&mut self, record: &Record) {
+        if record.counted_with.is_some() {
+            return;
+        }
         let unknown = record.verdict == Verdict::Unknown;
         self.found += 1;
         self.judged += u64::from(!unknown);

@@ -25,6 +25,8 @@ static OWN_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
         r#"\{"version":"2\.1\.0","\$schema":"[^"]*","runs":\[\{"results":"#,
         r"\xef\xbb\xbfpath,kind,verdict,",
         r"indicator,type,verdict,",
+        r#"\{"type":"bundle","id":"[^"]*","objects":\[\n\{[^\n]*"name":"Cribble""#,
+        r#"\{"Event":\{"info":"Items flagged by Cribble""#,
         r"VERDICT +SCORE ",
         r"(?:No apps or messages|[0-9,]+ (?:app|message|item)s?)[:\n]",
         r"Pipeline: ",

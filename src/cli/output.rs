@@ -46,6 +46,8 @@ const FORMATS: &[(&str, Format, &str)] = &[
     ("sarif", Format::Sarif, "SARIF 2.1.0, for CI"),
     ("html", Format::Html, "One self-contained page to search, read and hand over"),
     ("indicators", Format::Indicators, "The URLs, domains, senders and hashes of flagged items"),
+    ("stix", Format::Stix, "The same indicators as a STIX 2.1 bundle"),
+    ("misp", Format::Misp, "The same indicators as a MISP event"),
 ];
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {

@@ -194,7 +194,7 @@ fn file_charset(part: &Part, content: &[u8]) -> String {
     if is_needed { part.charset.clone() } else { String::new() }
 }
 
-fn plain_text<'a>(part: &Part, content: &'a [u8]) -> Cow<'a, str> {
+pub(super) fn plain_text<'a>(part: &Part, content: &'a [u8]) -> Cow<'a, str> {
     let text = charset::decode(&part.charset, content);
     if part.has_soft_breaks { flowed::join(&text).into() } else { text }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::authentication::Authentication;
 use super::file::File;
+use super::forward::Forward;
 use crate::record::Unread;
 
 /// One message as its reader would see it. A fact that is missing or hidden is `None` or empty.
@@ -74,6 +75,12 @@ pub struct MailFacts {
     pub mailto: Vec<Address>,
     /// Every part that is not shown as the body.
     pub attachments: Vec<Attachment>,
+    /// The message that the body quotes, if this is an inline forward.
+    #[serde(skip)]
+    pub forward: Option<Forward>,
+    /// In how many inline forwards this message is quoted.
+    #[serde(skip)]
+    pub quotation_depth: u8,
     /// Damage that was worked around.
     pub repairs: Vec<&'static str>,
     /// What could not be read. `inspect` lists it with the item.
@@ -82,6 +89,11 @@ pub struct MailFacts {
 }
 
 impl MailFacts {
+    /// Whether its headers are only text in the body of a forward.
+    pub fn is_quoted(&self) -> bool {
+        self.quotation_depth > 0
+    }
+
     /// About how much memory these facts take, which a small stored message may far exceed.
     pub(crate) fn held_bytes(&self) -> usize {
         let of_links = |links: &[Link]| -> usize {
@@ -143,6 +155,9 @@ pub struct Link {
     /// The link is the content of a QR code.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_qr_code: bool,
+    /// A form sends what is typed into it there.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_form_target: bool,
 }
 
 /// A part that is not shown as the body.

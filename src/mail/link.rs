@@ -52,6 +52,15 @@ impl Links {
         }
     }
 
+    /// Adds where a form sends what is typed into it.
+    pub fn add_form_target(&mut self, target: &str) {
+        let target = target.trim_matches(|character| character <= ' ');
+        self.add(target, "");
+        if let Some(&Some(place)) = self.seen.get(&self.seen.hasher().hash_one(target)) {
+            self.found[place].is_form_target = true;
+        }
+    }
+
     /// Adds the URLs written out in a text, which mail programs turn into links.
     pub fn add_bare(&mut self, text: &str) {
         bare_urls(text, |url| self.add(url, ""));

@@ -15,6 +15,7 @@ mod facts;
 pub(crate) mod file;
 mod flowed;
 pub(crate) mod folder;
+mod forward;
 mod gateway;
 pub(crate) mod header;
 pub(crate) mod html;
@@ -31,6 +32,7 @@ use bytes::Bytes;
 pub use authentication::{Authentication, Outcome};
 pub use facts::{Address, Attachment, Link, MailFacts, Salt};
 pub use file::{File, FileKind};
+pub use forward::Forward;
 use header::{Field, Headers};
 
 use crate::limits::{HEADER_SIZE, LimitExceeded};
@@ -62,6 +64,7 @@ pub fn read(raw: Bytes) -> MailFacts {
         facts.left_unread("subject", body::UNDECODABLE);
     }
     body::read(&parts, &mut facts);
+    facts.forward = forward::find(&parts, &facts);
     facts
 }
 

@@ -46,6 +46,13 @@ impl MailFacts {
             link_places: placed
                 .filter_map(|it| Some((it.url.clone(), it.place.clone()?)))
                 .collect(),
+            form_targets: self
+                .links
+                .iter()
+                .filter(|it| it.is_form_target)
+                .map(|it| it.url.clone())
+                .collect(),
+            quoted: self.is_quoted(),
             campaign: campaign::id(&self.text),
             repairs: self.repairs.iter().map(|&repair| repair.to_owned()).collect(),
             ..MessageSummary::default()
@@ -54,6 +61,8 @@ impl MailFacts {
             summary.attachment_hashes = self
                 .attachments
                 .iter()
+                // The pictures in a forward's body may be those of its sender's signature.
+                .filter(|it| !(self.is_quoted() && it.is_inline))
                 .map(|it| hex::encode(Sha256::digest(&it.content)))
                 .collect();
         }

@@ -14,7 +14,7 @@ const LONGEST_CELL: usize = 16_000;
 type Column = (&'static str, fn(&Record) -> Option<String>);
 
 /// The columns after `path`.
-const COLUMNS: [Column; 25] = [
+const COLUMNS: [Column; 27] = [
     ("kind", |r| Some(r.kind.clone())),
     ("verdict", |r| Some(r.verdict.to_string())),
     ("score", |r| Some(r.score.to_string())),
@@ -40,6 +40,8 @@ const COLUMNS: [Column; 25] = [
     ("thread", |r| r.message.as_ref()?.thread.clone()),
     ("replies", |r| list(&r.message.as_ref()?.replies)),
     ("links", |r| list(&r.message.as_ref()?.links)),
+    ("reporter", |r| r.message.as_ref()?.reporter.clone()),
+    ("forwarded_from", |r| r.message.as_ref()?.forwarded_from.clone()),
 ];
 
 fn list(values: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {

@@ -13,6 +13,8 @@ pub fn of(record: &Record) -> Vec<Fact<'_>> {
     let mut add = |label, values| facts.push((label, values));
     if let Some(message) = &record.message {
         add("From", Cow::from(message.from.as_slice()));
+        add("Forwards mail from", Cow::from(message.forwarded_from.as_slice()));
+        add("Reporter", Cow::from(message.reporter.as_slice()));
         add("Reply-To", Cow::from(message.reply_to.as_slice()));
         add("Return-Path", Cow::from(message.return_path.as_slice()));
         add("Sending IP", message.sending_ip.iter().map(ToString::to_string).collect());

@@ -9,6 +9,7 @@ mod facts;
 mod html;
 mod indicators;
 mod jsonl;
+mod rows;
 mod sarif;
 mod saved;
 mod style;
@@ -21,7 +22,9 @@ use std::path::Path;
 
 use crate::record::{Record, Summary};
 pub use explain::explain;
+use indicators::Indicators;
 pub(crate) use jsonl::json_line;
+use rows::OneRowEach;
 pub use saved::{Gap, Saved, SavedError, SavedScan};
 
 /// A form of output.
@@ -40,6 +43,10 @@ pub enum Format {
     Html,
     /// The links, domains, senders and hashes of flagged items, as CSV for block lists
     Indicators,
+    /// The same indicators as a STIX 2.1 bundle
+    Stix,
+    /// The same indicators as a MISP event
+    Misp,
 }
 
 impl Format {
@@ -48,6 +55,10 @@ impl Format {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
         let extensions = [
             (".indicators.csv", Self::Indicators),
+            (".stix2", Self::Stix),
+            (".stix", Self::Stix),
+            (".stix.json", Self::Stix),
+            (".misp.json", Self::Misp),
             (".csv", Self::Csv),
             (".sarif", Self::Sarif),
             (".sarif.json", Self::Sarif),
@@ -71,6 +82,8 @@ impl Format {
             Self::Sarif => "sarif",
             Self::Html => "html",
             Self::Indicators => "indicators.csv",
+            Self::Stix => "stix2",
+            Self::Misp => "misp.json",
         }
     }
 }
@@ -106,12 +119,14 @@ pub fn renderer<'a>(
     options: Options,
 ) -> io::Result<Box<dyn Renderer + 'a>> {
     Ok(match format {
-        Format::Table => Box::new(table::Table::new(out, options)),
+        Format::Table => Box::new(OneRowEach(table::Table::new(out, options))),
         Format::Jsonl => Box::new(jsonl::Jsonl::new(out)),
-        Format::Csv => Box::new(csv::Csv::start(out)?),
-        Format::Sarif => Box::new(sarif::Sarif::new(out)),
-        Format::Html => Box::new(html::Html::start(out, options)?),
-        Format::Indicators => Box::new(indicators::Indicators::new(out, options)),
+        Format::Csv => Box::new(OneRowEach(csv::Csv::start(out)?)),
+        Format::Sarif => Box::new(OneRowEach(sarif::Sarif::new(out))),
+        Format::Html => Box::new(OneRowEach(html::Html::start(out, options)?)),
+        Format::Indicators => Box::new(Indicators::new(out, indicators::table::write, options)),
+        Format::Stix => Box::new(Indicators::new(out, indicators::stix::write, options)),
+        Format::Misp => Box::new(Indicators::new(out, indicators::misp::write, options)),
     })
 }
 

@@ -168,8 +168,8 @@ impl<R: BufRead> SavedScan<R> {
     fn account_for(&mut self, saved: &Saved) {
         self.recognised = true;
         match saved {
-            Saved::Item(_) => {
-                self.held += 1;
+            Saved::Item(record) => {
+                self.held += u64::from(record.counted_with.is_none());
                 self.needs_summary = true;
             }
             Saved::Summary(summary) => {

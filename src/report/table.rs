@@ -69,6 +69,13 @@ impl<W: Write> Renderer for Table<W> {
         if !reason.is_empty() {
             self.detail(&reason)?;
         }
+        if let Some(message) = record.message.as_ref().filter(|_| record.verdict.is_flagged())
+            && let Some(reporter) = &message.reporter
+        {
+            let from = message.forwarded_from.as_ref().or(message.from.as_ref());
+            let from = from.map(|from| format!(", from {from}")).unwrap_or_default();
+            self.detail(&format!("Reported by {reporter}{from}"))?;
+        }
         match record.unread.first() {
             Some(unread) if record.verdict.is_flagged() => self.detail(&wording::not_read(unread)),
             _ => Ok(()),

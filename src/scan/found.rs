@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use super::address::{Place, Steps};
+use super::forwards::Inheritance;
 use super::inventory::Carried;
 use super::walk::Source;
 use crate::blob::Blob;
@@ -37,6 +38,8 @@ pub(super) enum Payload {
         stored: Blob,
         file: Option<PathBuf>,
     },
+    /// The original of an inline forward.
+    Quoted(Blob, Inheritance),
     /// A document that the user named.
     Document(Blob),
     /// One of the files that a message carries, for the lists of hashes.
@@ -73,6 +76,7 @@ impl Payload {
             | Self::Dex(blob)
             | Self::Document(blob)
             | Self::Message { stored: blob, .. }
+            | Self::Quoted(blob, _)
             | Self::Bytes(blob) => blob.len(),
             Self::File(_) | Self::Unreadable { .. } | Self::Skipped => 0,
         }

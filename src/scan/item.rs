@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use super::address::{Place, Steps};
 use super::attachments::{self, Addressed};
 use super::files::Files;
+use super::forwards;
 use super::found::{Candidate, Found, Payload, Sink};
 use super::options::Options;
 use super::pool;
@@ -62,7 +63,9 @@ impl Item {
             ),
             Payload::Bundle(blob) => ("apk", vec![blob.clone()]),
             Payload::Dex(blob) => ("dex", vec![blob.clone()]),
-            Payload::Message { stored, .. } => ("message", vec![stored.clone()]),
+            Payload::Message { stored, .. } | Payload::Quoted(stored, _) => {
+                ("message", vec![stored.clone()])
+            }
             Payload::Document(blob) => ("document", vec![blob.clone()]),
             Payload::Unreadable { kind, .. } => (*kind, Vec::new()),
             Payload::File(_) | Payload::Bytes(_) | Payload::Skipped => return None,
@@ -107,6 +110,13 @@ impl Item {
                 mail::origin_headers(&message, &mut self.place.origin);
                 self.unread.extend(converted.unread);
                 self.unread.extend_from_slice(&message.unread);
+                self.facts = ItemFacts::Message(Box::new(message));
+                return Ok(());
+            }
+            Payload::Quoted(stored, inheritance) => {
+                // Whatever it could not read is already named by the message that quotes it.
+                let mut message = mail::read(stored.bytes()?);
+                inheritance.pass_to(&mut message);
                 self.facts = ItemFacts::Message(Box::new(message));
                 return Ok(());
             }
@@ -161,14 +171,24 @@ impl Item {
                     unpacker.enter(candidate, Content::Blob(blob.clone()), sink)
                 })
             }
-            ItemFacts::Message(message) if !message.attachments.is_empty() => {
+            ItemFacts::Message(message) => {
                 let addressed = match is_document {
                     true => Addressed::At(&self.place),
                     false => Addressed::Below(&self.place),
                 };
-                attachments::unpack(message, addressed, &mut self.unread, unpacker, cache, sink)
+                if !message.attachments.is_empty() && !message.is_quoted() {
+                    attachments::unpack(
+                        message,
+                        addressed,
+                        &mut self.unread,
+                        unpacker,
+                        cache,
+                        sink,
+                    )?;
+                }
+                forwards::unpack(message, &self.place, &self.unread, unpacker, sink)
             }
-            _ => ControlFlow::Continue(()),
+            ItemFacts::Unreadable => ControlFlow::Continue(()),
         }
     }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
+use super::forwards;
 use super::found::{Found, Payload};
 use super::item::{Item, ItemFacts};
 use super::listed;
@@ -13,6 +14,7 @@ use crate::apk::ApkFacts;
 use crate::attachment::Cache;
 use crate::container::guarded;
 use crate::evidence::mail::{Context, MailEvidence};
+use crate::mail::MailFacts;
 use crate::model::Models;
 use crate::record::{Record, Unread};
 use crate::rules::{AllowList, Indicators, RuleError, RuleFile, RuleSet, Target};
@@ -20,6 +22,7 @@ use crate::verdict::{self, Case};
 
 /// A run of items ends once their facts take this much memory.
 const RUN_BYTES: usize = 2 << 20;
+const TESTED: &str = "the tests compile the built-in rules";
 
 pub(super) struct Judge {
     models: Models,
@@ -40,6 +43,8 @@ struct Pending {
     notes: Vec<String>,
     /// The records of everything that it carries.
     carried: Vec<Record>,
+    /// It passes on other mail, and is flagged even without that.
+    is_hostile: bool,
 }
 
 /// An item with its record, which is followed by those of everything that it carries.
@@ -95,7 +100,7 @@ impl Judge {
     /// Unpacks an item, judges what it carries, and looks it up in the user's lists.
     fn prepare(&self, item: Item, context: Arc<Context>, unpacker: &Unpacker) -> Pending {
         let (case, notes, carried) = Default::default();
-        let mut pending = Pending { item, context, case, notes, carried };
+        let mut pending = Pending { item, context, case, notes, carried, is_hostile: false };
         pending.step(|pending| self.unpack_and_look_up(pending, unpacker));
         pending
     }
@@ -107,6 +112,7 @@ impl Judge {
         if !case.is_allowed_whole() {
             let (prefix, mut unread) = (item.place.address.len() + 1, Vec::new());
             let flow = item.unpack(unpacker, &self.cache, &mut |found| {
+                let inherited = found.unread.len();
                 let name = found.place.address.get(prefix..).unwrap_or("file").to_owned();
                 if let (Payload::File(file), Some(search)) = (&found.payload, &mut search) {
                     let failure = search.file("attachment", file).err();
@@ -115,7 +121,12 @@ impl Judge {
                     let mut run = [Some(self.prepare(child, Arc::default(), unpacker))];
                     self.examine(&mut run);
                     for Judged { records, .. } in run.into_iter().flatten().map(conclude) {
-                        let first = records[0].unread.first();
+                        let inherited =
+                            if forwards::is_quoted(&records[0]) { inherited } else { 0 };
+                        let first = records[0]
+                            .unread
+                            .first()
+                            .filter(|_| records[0].unread.len() > inherited);
                         unread.extend(first.map(|first| Unread::new(&name, &first.why)));
                         case.carry(&name, &records[0]);
                         carried.extend(records);
@@ -143,9 +154,8 @@ impl Judge {
 
     fn apply_rules(
         &self,
-        Pending { item, context, case, notes, .. }: &mut Pending,
+        Pending { item, context, case, notes, carried, is_hostile }: &mut Pending,
     ) -> io::Result<()> {
-        const TESTED: &str = "the tests compile the built-in rules";
         match &item.facts {
             ItemFacts::App(app) => {
                 let compile = || RuleSet::new::<ApkFacts>(Target::Apk, &[]).expect(TESTED);
@@ -153,18 +163,34 @@ impl Judge {
                 case.findings = self.apk_rules.get_or_init(compile).findings(app.as_ref());
             }
             ItemFacts::Message(message) => {
-                let compile = || RuleSet::new::<MailEvidence>(Target::Mail, &[]).expect(TESTED);
-                let evidence = MailEvidence::new(message, context);
-                case.target = Some(Target::Mail);
-                case.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
-                // The models know mail, and would take a lone document for a message without words.
-                let model = self.models.mail().filter(|_| !item.is_document);
-                case.mail_scores = model.map(|it| it.weigh(&evidence)).unwrap_or_default();
-                *notes = evidence.notes();
+                *notes = self.weigh_mail(message, item.is_document, context, case);
+                if !forwards::originals(carried).is_empty() {
+                    let mut own = Case::default();
+                    self.weigh_mail(&message.without_forwarded_mail(), false, context, &mut own);
+                    *is_hostile = verdict::decide(own, true).verdict.is_flagged();
+                }
             }
             ItemFacts::Unreadable => {}
         }
         Ok(())
+    }
+
+    /// Returns what the mailbox says about the sender.
+    fn weigh_mail(
+        &self,
+        message: &MailFacts,
+        is_document: bool,
+        context: &Context,
+        case: &mut Case,
+    ) -> Vec<String> {
+        let compile = || RuleSet::new::<MailEvidence>(Target::Mail, &[]).expect(TESTED);
+        let evidence = MailEvidence::new(message, context);
+        case.target = Some(Target::Mail);
+        case.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
+        // The models know mail, and would take a lone document for a message without words.
+        let model = self.models.mail().filter(|_| !is_document);
+        case.mail_scores = model.map(|it| it.weigh(&evidence)).unwrap_or_default();
+        evidence.notes()
     }
 
     fn apply_models(&self, Pending { item, case, .. }: &mut Pending) -> io::Result<()> {
@@ -187,8 +213,10 @@ impl Pending {
     }
 }
 
-fn conclude(Pending { item, context, case, notes, carried }: Pending) -> Judged {
-    let records = std::iter::once(record(&item, &context, case, notes)).chain(carried).collect();
+fn conclude(Pending { item, context, case, notes, mut carried, is_hostile }: Pending) -> Judged {
+    let mut record = record(&item, &context, case, notes);
+    forwards::join(&mut record, &mut carried, is_hostile);
+    let records = std::iter::once(record).chain(carried).collect();
     Judged { item, context, records }
 }
 
@@ -220,6 +248,7 @@ fn record(item: &Item, context: &Context, case: Case, notes: Vec<String>) -> Rec
         findings: ruling.findings,
         models: ruling.models,
         unread: item.unread.clone(),
+        counted_with: None,
         origin: item.place.origin.clone(),
         apk,
         message,

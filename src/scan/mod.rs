@@ -8,6 +8,7 @@ mod address;
 mod attachments;
 mod extract;
 mod files;
+mod forwards;
 mod found;
 mod inventory;
 mod item;

@@ -17,6 +17,8 @@ use crate::rules::Target;
 pub const SUSPICIOUS_FROM: f64 = 0.5;
 /// The lowest score of a `spam`, `phishing` or `malware` item.
 pub const MALICIOUS_FROM: f64 = 0.75;
+/// The id of the finding by which a verdict reaches the item around it.
+pub(crate) const CARRIES_FLAGGED_ITEM: &str = "carries-flagged-item";
 /// An item of which nothing was read ranks above every benign one and below every flagged one.
 const UNREAD_SCORE: f64 = 0.4999;
 /// For a listed host among an app's strings, where a library or a block list may have put it.
@@ -97,7 +99,7 @@ impl Case {
             let reason = child.findings.first().map(|finding| finding.title.clone());
             let is_malicious = child.verdict > Verdict::Suspicious;
             let finding = Finding::new(
-                "carries-flagged-item",
+                CARRIES_FLAGGED_ITEM,
                 format!("Carries an item whose verdict is {}", child.verdict),
                 if is_malicious { Strength::Strong } else { Strength::Medium },
                 child.verdict,

@@ -3,6 +3,7 @@
 mod data_uri;
 mod declared;
 mod element;
+pub(super) mod lines;
 mod style;
 mod tag;
 mod tokens;
@@ -156,7 +157,7 @@ impl Reader<'_> {
         if tag.name.as_bytes() != b"form"
             && let Some(target) = tag.get(Attribute::Action)
         {
-            self.links.add(&target, "");
+            self.links.add_form_target(&target);
         }
         match tag.name.as_bytes() {
             b"a" => {
@@ -176,7 +177,7 @@ impl Reader<'_> {
             }
             b"form" => {
                 self.page.has_form = true;
-                self.links.add(&tag.get(Attribute::Action).unwrap_or_default(), "");
+                self.links.add_form_target(&tag.get(Attribute::Action).unwrap_or_default());
             }
             b"input" => {
                 let kind = tag.get(Attribute::Type).unwrap_or("text".into()).to_ascii_lowercase();

@@ -9,6 +9,8 @@ use crate::lanes::{self, Name, any_of, is_space};
 
 /// Receives a page's tags and text in order.
 pub(super) trait Sink<'a> {
+    /// The next tag, text or comment starts at this offset.
+    fn reach(&mut self, _offset: usize) {}
     fn start_tag(&mut self, tag: &Tag<'a>);
     fn end_tag(&mut self, name: &[u8]);
     /// The text between two tags or comments, with its character references resolved.
@@ -21,6 +23,7 @@ pub(super) fn read<'a>(html: &'a str, sink: &mut impl Sink<'a>) {
     let mut page = Page { html, bytes: html.as_bytes(), at: 0 };
     let mut tag = Tag::default();
     while page.at < html.len() {
+        sink.reach(page.at);
         match page.bytes[page.at..] {
             [b'<', first, ..] if first.is_ascii_alphabetic() => {
                 // A tag that the page ends in does not count.
