@@ -6,6 +6,7 @@ mod destination;
 mod evaluate;
 mod explain;
 mod extract;
+mod filter;
 mod guard;
 mod inspect;
 mod labelled;
@@ -59,6 +60,8 @@ enum Command {
     Scan(scan::Args),
     /// Show why one item got its verdict
     Explain(explain::Args),
+    /// Pass one message from standard input to standard output, with its verdict in headers
+    Filter(filter::Args),
     /// Merge saved results and render them again
     Report(report::Args),
     /// Print the facts of each app and message as a JSON line
@@ -81,9 +84,17 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) if error.use_stderr() && filter::was_meant() => {
+            return filter::run_despite(&error);
+        }
+        Err(error) => error.exit(),
+    };
+    let outcome = match command {
         Command::Scan(args) => scan::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Filter(args) => Ok(filter::run(args)),
         Command::Report(args) => report::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Extract(args) => extract::run(args),

@@ -12,6 +12,7 @@ mod jsonl;
 mod rows;
 mod sarif;
 mod saved;
+mod stamp;
 mod style;
 mod table;
 pub(crate) mod text;
@@ -26,6 +27,8 @@ use indicators::Indicators;
 pub(crate) use jsonl::json_line;
 use rows::OneRowEach;
 pub use saved::{Gap, Saved, SavedError, SavedScan};
+pub use stamp::Stamp;
+pub(crate) use stamp::envelope_length;
 
 /// A form of output.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

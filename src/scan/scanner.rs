@@ -62,6 +62,17 @@ impl Scanner {
         self.run(&sources, 0..sources.len(), Scope::Everything, each)
     }
 
+    /// The record of one message in Internet Message Format, followed by those of everything
+    /// inside it. The bytes are read as a message, however little they look like one.
+    pub fn scan_message(&self, message: bytes::Bytes) -> Vec<Record> {
+        let mut records = Vec::new();
+        self.run(&[Source::message(message.into())], 0..1, Scope::Everything, |record| {
+            records.push(record);
+            Continue(())
+        });
+        records
+    }
+
     /// The record at an address, followed by those of everything inside it. A message is judged
     /// in the context of its mailbox, as it is when the folder around it is scanned.
     pub fn scan_address(&self, address: &str) -> Result<Vec<Record>, AddressError> {

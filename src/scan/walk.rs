@@ -34,6 +34,8 @@ impl<P: Into<PathBuf>> FromIterator<P> for Inputs {
 pub(super) struct Source {
     pub path: PathBuf,
     pub is_named: bool,
+    /// The caller vouches that it is one message.
+    pub is_message: bool,
     pub access: Access,
     /// The addresses of its containers that expand past the limit, once it has been read ahead.
     pub bombs: OnceLock<BTreeSet<String>>,
@@ -57,7 +59,11 @@ pub(super) enum Access {
 impl Source {
     fn new(path: PathBuf, is_named: bool, access: Access) -> Self {
         let has_index = path.extension().is_none() && path.with_extension("msf").exists();
-        Self { path, is_named, access, bombs: OnceLock::new(), has_index }
+        Self { path, is_named, is_message: false, access, bombs: OnceLock::new(), has_index }
+    }
+
+    pub fn message(content: Blob) -> Self {
+        Self { is_message: true, ..Self::new("-".into(), true, Access::Collected(content)) }
     }
 
     pub fn size(&self) -> u64 {

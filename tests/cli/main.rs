@@ -3,6 +3,7 @@
 mod apk;
 mod apk_models;
 mod archives;
+mod delivery;
 mod documents;
 mod evasion;
 mod formats;

@@ -75,7 +75,11 @@ impl<'a> Unpacker<'a> {
     fn read(self, source: &Source, sink: &mut Sink) -> ControlFlow<()> {
         let name = source.path.to_string_lossy();
         let place = Place::top(name.to_string(), source.mailbox().folder);
-        let candidate = Candidate { source: Some(source), ..Candidate::new(place, &name) };
+        let candidate = Candidate {
+            source: Some(source),
+            is_message: source.is_message,
+            ..Candidate::new(place, &name)
+        };
         let sink: &mut Sink = &mut |found| {
             self.expansion.note_found(found.payload.size());
             sink(found)
