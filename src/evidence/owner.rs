@@ -12,6 +12,8 @@ pub(crate) enum Owner {
     Stranger,
     /// Many people, each with a path or an address of their own.
     Everyone,
+    /// A university or a government, whose accounts get stolen and whose pages get cited.
+    Institution,
     /// Someone whose name is borrowed.
     Reputable,
 }
@@ -30,8 +32,7 @@ pub(crate) fn owner(host: &str) -> Owner {
             Reputation::FreeMail => Owner::Everyone,
             _ if is_brand_domain(&domain) => Owner::Reputable,
             Reputation::Established => Owner::Reputable,
-            // Their accounts get stolen.
-            Reputation::Institution => Owner::Everyone,
+            Reputation::Institution => Owner::Institution,
             Reputation::Unlisted => Owner::Stranger,
         }
     }

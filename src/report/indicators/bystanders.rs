@@ -76,7 +76,7 @@ impl Bystanders {
                     Some(Owner::Stranger) => true,
                     Some(Owner::Everyone) => is_one_page,
                     // What the victim types goes there, so the page serves the attacker.
-                    Some(_) => is_one_page && is_form_target,
+                    Some(Owner::Institution | Owner::Reputable) => is_one_page && is_form_target,
                     None => false,
                 }
             }),

@@ -19,8 +19,10 @@ fn block_list(messages: &[String]) -> Vec<String> {
 
 #[test]
 fn only_the_original_is_listed_and_once_for_each_report() {
-    let lure =
-        format!("{LURE} https://portal.harbour-freight.example/a https://www.paypal.com/help");
+    let lure = format!(
+        "{LURE} https://portal.harbour-freight.example/a https://www.paypal.com/help \
+         https://en.wikipedia.org/wiki/Phishing https://www.ox.ac.uk/about"
+    );
     assert_eq!(
         block_list(&[inline(LURE_FROM, &lure), attached(&[&lure])]),
         [
