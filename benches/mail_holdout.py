@@ -187,7 +187,7 @@ class Bench:
         table(
             "Adapting, with 5% of the spam left in the Inbox",
             [*header, "Other wanted mail, flagged"],
-            map(self.adapt, MAILBOXES),
+            self.pool.map(self.adapt, MAILBOXES),
         )
 
     def adapt(self, names: tuple[str, str]) -> list[object]:

@@ -29,6 +29,9 @@ const COPY_PENALTY: f64 = 0.005;
 const FEWEST_FOR_WORDS: usize = 20;
 /// In learning words, the wanted mail as a whole weighs this many times as much as the unwanted.
 const FALSE_POSITIVE_COST: f64 = 4.0;
+const FOLDS: usize = 3;
+/// Of this many wanted messages from senders that were left out, words may flag one.
+const MESSAGES_PER_FALSE_POSITIVE: usize = 1000;
 const MOST_TERMS: usize = 20_000;
 /// A name with less weight is not worth keeping.
 const LEAST_WEIGHT: f64 = 0.05;
@@ -91,6 +94,26 @@ impl Lesson<'_> {
     }
 }
 
+/// How much must come off what words add, so that they spare the wanted mail of senders that they
+/// were not learnt from.
+fn caution(lessons: &[Lesson]) -> f64 {
+    let fold = |lesson: &Lesson| {
+        let Parties { sender, copy, .. } = &lesson.message.parties;
+        crc32fast::hash(sender.as_ref().unwrap_or(copy).as_bytes()) as usize % FOLDS
+    };
+    let mut excesses = Vec::new();
+    for left_out in 0..FOLDS {
+        let fitted = Fitted::words(lessons.iter().filter(|it| fold(it) != left_out));
+        let wanted = lessons.iter().filter(|it| fold(it) == left_out && !it.is_unwanted);
+        excesses.extend(wanted.filter(|it| !it.is_wrong()).map(|it| {
+            it.message.balance.log_odds + fitted.by_words(it.message)
+                - it.message.balance.suspicious
+        }));
+    }
+    excesses.sort_by(|a, b| b.total_cmp(a));
+    excesses.get(excesses.len() / MESSAGES_PER_FALSE_POSITIVE).map_or(0.0, |it| it.max(0.0))
+}
+
 /// What was learnt.
 pub(super) struct Fitted {
     vocabulary: Vocabulary,
@@ -105,7 +128,8 @@ impl Fitted {
     pub fn to<'a>(labelled: impl Iterator<Item = (&'a Message, bool)>) -> Self {
         let lesson = |(message, is_unwanted)| Lesson { message, is_unwanted, added: 0.0 };
         let mut lessons: Vec<_> = labelled.map(lesson).collect();
-        let mut fitted = Self::words(&lessons);
+        let mut fitted = Self::words(lessons.iter());
+        fitted.weights[BIAS] -= caution(&lessons);
         lessons.iter_mut().for_each(|it| it.added = fitted.by_words(it.message));
         fitted.add_names(&mut lessons, Prior::free(SENDER_PENALTY), |it| {
             it.message.parties.sender.as_slice()
@@ -119,12 +143,10 @@ impl Fitted {
         fitted
     }
 
-    fn words(lessons: &[Lesson]) -> Self {
+    fn words<'a>(lessons: impl Iterator<Item = &'a Lesson<'a>>) -> Self {
         // That the user wants a flagged message speaks for its sender, and not for its words.
-        let lessons: Vec<_> = lessons
-            .iter()
-            .filter(|it| it.is_unwanted || !it.message.balance.is_flagged())
-            .collect();
+        let lessons: Vec<_> =
+            lessons.filter(|it| it.is_unwanted || !it.message.balance.is_flagged()).collect();
         let unwanted = lessons.iter().filter(|it| it.is_unwanted).count();
         let wanted = lessons.len() - unwanted;
         let (vocabulary, parties) = Default::default();
