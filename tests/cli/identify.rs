@@ -67,11 +67,11 @@ fn other_files_are_skipped_without_an_error() {
 }
 
 #[test]
-fn an_attached_document_leaves_its_message_complete() {
+fn an_attached_document_is_read_with_its_message_and_named_if_it_has_no_text() {
     for (name, content) in [("a.docx", word_document()), ("a.doc", old_word_document())] {
         let run = Scratch::scan_file("m.eml", carrying(name, &content));
         assert_eq!(run.paths(), ["m.eml"]);
-        assert_eq!(run.item("m.eml")["complete"], true);
+        assert_eq!(run.item("m.eml")["unread"][0]["what"], name);
     }
 }
 

@@ -41,10 +41,10 @@ fn files_are_recognised_by_content() {
 #[test]
 fn a_file_that_is_named_or_claims_a_kind_is_not_skipped() {
     let scratch = Scratch::new();
-    scratch.write("photo.jpg", b"\xff\xd8\xff\xe0");
+    scratch.write("dump.bin", b"\0\x01\x02\x03");
     scratch.write("in/EMPTY.APK", "");
-    let run = scratch.scan(&["photo.jpg", "in", "absent.mbox"]);
-    assert_eq!(run.paths(), ["photo.jpg", "in/EMPTY.APK", "absent.mbox"]);
+    let run = scratch.scan(&["dump.bin", "in", "absent.mbox"]);
+    assert_eq!(run.paths(), ["dump.bin", "in/EMPTY.APK", "absent.mbox"]);
     assert!(
         run.items().iter().all(|item| item["verdict"] == "unknown" && item["complete"] == false)
     );
