@@ -30,7 +30,10 @@ fn mentions(record: &Record) -> String {
         senders.clone().map(|address| format!("http://{}", address.rsplit('@').next().unwrap()));
     let others =
         senders.chain(&message.links).cloned().chain(message.sending_ip.map(|ip| ip.to_string()));
-    Vec::from_iter(hosts.chain(others).map(|value| plain(&value))).join("\n")
+    let values = Vec::from_iter(hosts.chain(others).map(|value| plain(&value)));
+    let passed_on = values.iter().flat_map(|value| value.split("://").skip(1));
+    let passed_on = Vec::from_iter(passed_on.map(|rest| plain(&format!("http://{rest}"))));
+    [values, passed_on].concat().join("\n")
 }
 
 /// Exports the indicators of some mail, scans the mail with them, and returns their number.
