@@ -108,6 +108,13 @@ pub const MESSAGE_LINKS: Limit = Limit { name: "links in a message", most: 20_00
 /// are judged without context, and say so.
 pub const CONTEXT_ENTRIES: Limit = Limit { name: "context entries", most: 3_000_000 };
 
+/// The counts in a history, which take 40 bytes each while it is extended. A correspondent has about
+/// three, and a domain one for each letter.
+pub const HISTORY_ENTRIES: Limit = Limit { name: "history entries", most: 50_000_000 };
+
+/// An `--org` file. One with ten thousand vendors has a third of this.
+pub const ORGANISATION_SIZE: Limit = Limit { name: "org file size", most: MIB };
+
 /// What is kept to join one mailbox's threads: 16 bytes for each reply, and the path of each that
 /// may be the owner's. Past it, messages say that their replies were not traced.
 pub const CONVERSATIONS: Limit = Limit { name: "the index of replies", most: 64 * MIB };

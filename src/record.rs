@@ -383,12 +383,19 @@ pub struct Summary {
     pub incomplete: u64,
     /// Files of a kind that Cribble does not judge.
     pub skipped: u64,
+    /// Messages that `--since` left out.
+    #[serde(skip_serializing_if = "is_none_at_all")]
+    pub older: u64,
     /// Items by verdict.
     pub verdicts: BTreeMap<Verdict, u64>,
     /// Items by kind.
     pub kinds: BTreeMap<String, u64>,
     /// The scan stopped before the end of its input.
     pub interrupted: bool,
+}
+
+fn is_none_at_all(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Summary {

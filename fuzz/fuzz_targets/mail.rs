@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = unpack(Format::Mbox, mailbox, &Passwords::default(), &mut |child| {
         if let Ok(Content::Blob(message)) = child.content {
             let raw = message.bytes().unwrap();
-            context.add(HeaderSummary::of(&raw, &child.origin), "");
+            context.add(HeaderSummary::of(&raw, &child.origin, &Default::default()), "");
             let facts = cribble::mail::read(raw);
             cribble_fuzz::ask_everything(&MailEvidence::new(&facts, &context));
             facts.summary(true);

@@ -11,6 +11,7 @@ use regex::bytes::Regex;
 use walkdir::WalkDir;
 
 use super::signals;
+use crate::evidence::mail::History;
 use crate::identify::{self, Format, HEAD_BYTES};
 use crate::output::{self, AtomicFile};
 
@@ -70,7 +71,7 @@ impl Guard {
         AtomicFile::create(output).map(drop).with_context(|| output.display().to_string())
     }
 
-    /// Refuses an output that is an input, mail or an app.
+    /// Refuses an output that is an input, mail, an app or a history.
     pub fn check_replacing(&self, output: &Path) -> anyhow::Result<()> {
         self.check_not_input(output)?;
         match Content::of(output) {
@@ -78,6 +79,10 @@ impl Guard {
                 let (output, kind) = (output.display(), kind.name());
                 bail!("{output}: this {kind} file would be overwritten; choose another output file")
             }
+            Content::History => bail!(
+                "{}: this history would be overwritten; choose another output file",
+                output.display()
+            ),
             _ => Ok(()),
         }
     }
@@ -88,7 +93,7 @@ impl Guard {
         let is_appended = || output::descriptor(output).is_some();
         let is_input = self.named().contains(&id)
             || match Content::of(output) {
-                Content::OwnOutput => false,
+                Content::OwnOutput | Content::History => false,
                 Content::Other if is_appended() => false,
                 Content::Other | Content::Evidence(_) => self.in_folders().contains(&id),
             };
@@ -132,6 +137,7 @@ impl Guard {
 /// What an existing file holds.
 enum Content {
     OwnOutput,
+    History,
     /// Mail, an app, or a container that may hold either.
     Evidence(Format),
     Other,
@@ -147,6 +153,7 @@ impl Content {
         // A file that was made ready for a report is empty.
         let is_reserved = head.is_empty() && crate::report::Format::from_extension(path).is_some();
         match identify::by_content(&head) {
+            _ if History::begins(&head) => Self::History,
             _ if is_reserved || (!head.is_empty() && OWN_OUTPUT.is_match(&head)) => Self::OwnOutput,
             Format::Other => Self::Other,
             kind => Self::Evidence(kind),

@@ -8,6 +8,7 @@ mod explain;
 mod extract;
 mod filter;
 mod guard;
+mod history;
 mod inspect;
 mod labelled;
 mod man;
@@ -62,6 +63,8 @@ enum Command {
     Explain(explain::Args),
     /// Pass one message from standard input to standard output, with its verdict in headers
     Filter(filter::Args),
+    /// Save what a mailbox says about its correspondents, to judge later mail by
+    History(history::Args),
     /// Merge saved results and render them again
     Report(report::Args),
     /// Print the facts of each app and message as a JSON line
@@ -95,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Scan(args) => scan::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Filter(args) => Ok(filter::run(args)),
+        Command::History(args) => history::run(args),
         Command::Report(args) => report::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Extract(args) => extract::run(args),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::container;
 use crate::report::text::from_printable;
 use crate::rules::{LeftOut, RuleFile};
-use crate::scan::{Inputs, Options, Scanner, Settings};
+use crate::scan::{History, Inputs, Options, Organisation, Scanner, Settings};
 use anyhow::Context;
 
 use super::guard::Guard;
@@ -70,18 +70,30 @@ pub struct JudgeArgs {
     /// Flag the indicators of compromise in FILE: a list, CSV, STIX 2 or MISP export (repeatable)
     #[arg(long, value_name = "FILE")]
     indicators: Vec<PathBuf>,
-    /// Treat as benign the files and verified signers whose SHA-256 is in FILE (repeatable)
+    /// Treat as benign the files, verified signers and authenticated senders in FILE (repeatable)
     #[arg(long, value_name = "FILE")]
     allow: Vec<PathBuf>,
+    /// Judge mail as if it lay among the messages that `cribble history` saved in FILE
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
+    /// Read your organisation's domains, executives, vendors, gateways and banners from FILE
+    #[arg(long, value_name = "FILE")]
+    org: Option<PathBuf>,
 }
 
 impl JudgeArgs {
     pub fn add_to(&self, guard: Guard) -> Guard {
         let files = [&self.models, &self.indicators, &self.allow].into_iter().flatten();
-        guard.reading(files).reading_through_links(&self.rules)
+        guard
+            .reading(files.chain(&self.history).chain(&self.org))
+            .reading_through_links(&self.rules)
     }
 
     pub fn scanner(self, options: Options) -> anyhow::Result<Scanner> {
+        Ok(Scanner::new(self.settings(options)?)?)
+    }
+
+    pub fn settings(self, options: Options) -> anyhow::Result<Settings> {
         let mut settings =
             Settings { rules: rule_files(&self.rules)?, options, ..Settings::default() };
         for path in &self.models {
@@ -93,7 +105,13 @@ impl JudgeArgs {
         for path in &self.allow {
             warn_left_out(path, &settings.allowed.load(path)?);
         }
-        Ok(Scanner::new(settings)?)
+        if let Some(path) = &self.history {
+            settings.background.history = Some(History::open(path)?.into());
+        }
+        if let Some(path) = &self.org {
+            settings.background.organisation = Some(Organisation::load(path)?.into());
+        }
+        Ok(settings)
     }
 }
 

@@ -59,7 +59,10 @@ fn merge(path: &Path, report: &mut Report, summary: &mut Summary) -> anyhow::Res
                 summary.count(&record);
                 report.item(&record)?;
             }
-            Saved::Summary(part) => summary.skipped = summary.skipped.saturating_add(part.skipped),
+            Saved::Summary(part) => {
+                summary.skipped = summary.skipped.saturating_add(part.skipped);
+                summary.older = summary.older.saturating_add(part.older);
+            }
             Saved::Gap(gap) => {
                 gaps += 1;
                 if gaps <= GAPS_NAMED {

@@ -12,7 +12,7 @@ use super::options::{InputArgs, JudgeArgs, ReadArgs};
 use super::output::OutputArgs;
 use super::{INTERRUPTED, is_missing, path_lists, progress, signals, warn};
 use crate::record::Summary;
-use crate::scan::{self, Inputs, Monitor, Options};
+use crate::scan::{self, Inputs, Monitor, Options, Scanner, Settings, Since};
 
 /// A list of paths from another machine must not flood the terminal.
 const MISSING_NAMED: usize = 10;
@@ -25,6 +25,9 @@ pub struct Args {
     /// Scan nothing; print the groups of files that can be scanned apart, as JSON lines
     #[arg(long)]
     list_units: bool,
+    /// Judge only mail that arrived from DATE on, such as 2026-03-01; older mail still gives context
+    #[arg(long, value_name = "DATE")]
+    since: Option<Since>,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -54,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let destination = output.destination(guard)?;
     let monitor = options.monitor.clone();
-    let scanner = args.judge.scanner(options)?;
+    let scanner = Scanner::new(Settings { since: args.since, ..args.judge.settings(options)? })?;
     let begin_report = stop_on_interrupt(monitor.clone(), destination.clone())?;
 
     let (mut report, on_screen) = (destination.report(), destination.is_on_screen());
@@ -118,7 +121,7 @@ fn coverage(inputs: &Inputs, summary: &Summary) -> Coverage {
     let missing = if summary.unread > 0 { missing(inputs).count() as u64 } else { 0 };
     match missing {
         _ if summary.interrupted => Coverage::Partial,
-        _ if summary.found == missing => Coverage::Nothing,
+        _ if summary.found == missing && summary.older == 0 => Coverage::Nothing,
         0 => Coverage::Whole,
         _ => Coverage::Partial,
     }

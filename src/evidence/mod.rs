@@ -6,6 +6,7 @@ mod facts;
 pub(crate) mod hosts;
 pub mod mail;
 mod owner;
+pub(crate) mod party;
 
 pub use facts::{Fact, Facts};
 pub(crate) use owner::{Owner, owner};

@@ -232,6 +232,9 @@ pub fn caveats(summary: &Summary) -> Vec<String> {
         let files = count(summary.skipped, "file");
         caveats.push(format!("Skipped {files} (neither app nor mail)."));
     }
+    if summary.older > 0 {
+        caveats.push(format!("Left out {}.", count(summary.older, "older message")));
+    }
     caveats
 }
 

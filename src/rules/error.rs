@@ -83,8 +83,10 @@ pub enum Mistake {
     NearMissMatched(String),
     #[error("`{0}` is not a hash, package name, domain, IP address, URL or mail address")]
     NotAnIndicator(String),
-    #[error("`{0}` is not the SHA-256 hash of a file or certificate")]
-    NotASha256(String),
+    #[error(
+        "`{0}` is not the SHA-256 hash of a file or certificate, a mail address, or a domain that is one sender's alone"
+    )]
+    NotAllowable(String),
 }
 
 impl Mistake {

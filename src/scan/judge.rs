@@ -106,7 +106,7 @@ impl Judge {
     }
 
     fn unpack_and_look_up(&self, pending: &mut Pending, unpacker: &Unpacker) -> io::Result<()> {
-        let Pending { item, case, carried, .. } = pending;
+        let Pending { item, context, case, carried, .. } = pending;
         case.allowance = listed::allowance(&self.allowed, item)?;
         let mut search = self.indicators.search();
         if !case.is_allowed_whole() {
@@ -118,7 +118,7 @@ impl Judge {
                     let failure = search.file("attachment", file).err();
                     unread.extend(failure.map(|error| Unread::new(name, error)));
                 } else if let Some(child) = Item::read(found) {
-                    let mut run = [Some(self.prepare(child, Arc::default(), unpacker))];
+                    let mut run = [Some(self.prepare(child, context.within().into(), unpacker))];
                     self.examine(&mut run);
                     for Judged { records, .. } in run.into_iter().flatten().map(conclude) {
                         let inherited =
@@ -163,10 +163,11 @@ impl Judge {
                 case.findings = self.apk_rules.get_or_init(compile).findings(app.as_ref());
             }
             ItemFacts::Message(message) => {
-                *notes = self.weigh_mail(message, item.is_document, context, case);
+                *notes = self.weigh_mail(message, item, context, case);
+                item.unread.extend(context.unread());
                 if !forwards::originals(carried).is_empty() {
                     let mut own = Case::default();
-                    self.weigh_mail(&message.without_forwarded_mail(), false, context, &mut own);
+                    self.weigh_mail(&message.without_forwarded_mail(), item, context, &mut own);
                     *is_hostile = verdict::decide(own, true).verdict.is_flagged();
                 }
             }
@@ -179,7 +180,7 @@ impl Judge {
     fn weigh_mail(
         &self,
         message: &MailFacts,
-        is_document: bool,
+        item: &Item,
         context: &Context,
         case: &mut Case,
     ) -> Vec<String> {
@@ -188,8 +189,10 @@ impl Judge {
         case.target = Some(Target::Mail);
         case.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
         // The models know mail, and would take a lone document for a message without words.
-        let model = self.models.mail().filter(|_| !is_document);
+        let model = self.models.mail().filter(|_| !item.is_document);
         case.mail_scores = model.map(|it| it.weigh(&evidence)).unwrap_or_default();
+        let by_sender = || listed::sender_allowance(&self.allowed, item, &evidence);
+        case.allowance = case.allowance.take().or_else(by_sender);
         evidence.notes()
     }
 
@@ -229,6 +232,7 @@ fn record(item: &Item, context: &Context, case: Case, notes: Vec<String>) -> Rec
         ItemFacts::Message(facts) => {
             let summary = message.insert(facts.summary(ruling.verdict.is_flagged()));
             (summary.context, summary.thread) = (notes, context.thread(facts));
+            summary.own_domains = context.own_domains(facts);
             match context.replies(facts) {
                 Ok(replies) => summary.replies = replies,
                 Err(why) => summary.context.push(format!("replies not traced: {why}")),

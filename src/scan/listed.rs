@@ -5,6 +5,7 @@ use std::io;
 use super::item::{Item, ItemFacts};
 use crate::apk::ApkFacts;
 use crate::evidence::Facts;
+use crate::evidence::mail::MailEvidence;
 use crate::record::Verdict;
 use crate::rules::{AllowList, IndicatorSearch};
 use crate::verdict::Allowance;
@@ -25,6 +26,16 @@ pub(super) fn allowance(allowed: &AllowList, item: &Item) -> io::Result<Option<A
     // Verifying reads the whole app again, so it waits until a claimed signer is listed.
     let verified = listed(app.summary().signers).and_then(|_| listed(app.verified_signers()));
     Ok(verified.map(Allowance::Signer))
+}
+
+/// The same for a message's sender. Whoever attaches a message may have written all its headers.
+pub(super) fn sender_allowance(
+    allowed: &AllowList,
+    item: &Item,
+    evidence: &MailEvidence,
+) -> Option<Allowance> {
+    let sender = evidence.authenticated_sender().filter(|_| !item.place.is_carried)?;
+    allowed.entry_for_sender(sender).map(|entry| Allowance::Sender(entry.to_owned()))
 }
 
 /// Looks up everything in an item that an indicator can name. Returns the verdict that a listed

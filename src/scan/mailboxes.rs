@@ -17,7 +17,7 @@ use super::unpacker::{Scope, Unpacker};
 use super::walk::Source;
 use crate::blob::Blob;
 use crate::container::{self, guarded};
-use crate::evidence::mail::{Context, HeaderSummary};
+use crate::evidence::mail::{Background, Context, HeaderSummary};
 use crate::identify::Format;
 
 /// Below this, starting threads for a mailbox's headers costs more than it saves.
@@ -27,6 +27,7 @@ const PARALLEL_SURVEY_BYTES: u64 = 1 << 20;
 pub(super) struct Mailboxes<'a> {
     sources: &'a [Source],
     options: &'a Options,
+    background: &'a Background,
     /// The files under each mailbox root.
     members: HashMap<&'a Path, Vec<usize>>,
     /// Each context with the mailbox's files. There are as many as directories are nested.
@@ -34,12 +35,12 @@ pub(super) struct Mailboxes<'a> {
 }
 
 impl<'a> Mailboxes<'a> {
-    pub fn new(sources: &'a [Source], options: &'a Options) -> Self {
+    pub fn new(sources: &'a [Source], options: &'a Options, background: &'a Background) -> Self {
         let mut members: HashMap<_, Vec<_>> = HashMap::default();
         for (index, source) in sources.iter().enumerate() {
             members.entry(source.mailbox().root).or_default().push(index);
         }
-        Self { sources, options, members, open: Vec::new() }
+        Self { sources, options, background, members, open: Vec::new() }
     }
 
     /// The context for a message found in the file at `index`.
@@ -71,7 +72,7 @@ impl<'a> Mailboxes<'a> {
         let bytes = sources().map(Source::size).sum();
         self.options.monitor.expect(bytes);
         let threads = if bytes < PARALLEL_SURVEY_BYTES { 1 } else { self.options.threads() };
-        let mut context = Context::default();
+        let mut context = Context::new(self.background);
         // A stop shows again at the next item, so the flow is not needed here.
         let _ = pool::in_order(
             threads,
@@ -87,7 +88,7 @@ impl<'a> Mailboxes<'a> {
                     Unpacker::file(source, self.options, share(source, stands_alone), sink)
                 })
             },
-            |batch| batch.into_iter().filter_map(summarise).collect(),
+            |batch| batch.into_iter().filter_map(|it| summarise(it, self.background)).collect(),
             |(summary, address)| {
                 context.add(summary, &address);
                 Continue(())
@@ -98,9 +99,13 @@ impl<'a> Mailboxes<'a> {
 }
 
 /// The second reading reports whatever fails here.
-fn summarise((format, stored, place): (Format, Blob, Place)) -> Option<(HeaderSummary, String)> {
+pub(super) fn summarise(
+    (format, stored, place): (Format, Blob, Place),
+    background: &Background,
+) -> Option<(HeaderSummary, String)> {
     let mime = || container::to_mime_headers(format, stored.bytes().ok()?).ok();
-    let summary = guarded(|| Some(HeaderSummary::of(&mime()?.mime, &place.origin))).ok()??;
+    let summary =
+        guarded(|| Some(HeaderSummary::of(&mime()?.mime, &place.origin, background))).ok()??;
     Some((summary, place.address))
 }
 

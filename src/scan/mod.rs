@@ -18,7 +18,9 @@ mod mailbox_path;
 mod mailboxes;
 mod options;
 mod pool;
+mod remember;
 mod scanner;
+mod since;
 mod splits;
 mod units;
 mod unpacker;
@@ -29,6 +31,12 @@ pub(crate) use address::file_of;
 pub use extract::extract;
 pub(crate) use item::{Item, ItemFacts, read_items};
 pub use options::{Monitor, Options};
+pub(crate) use remember::remember;
 pub use scanner::{Scanner, Settings};
+pub use since::{NotADate, Since};
 pub(crate) use units::{Unit, units};
 pub use walk::Inputs;
+
+pub use crate::evidence::mail::{
+    Background, History, HistoryError, Organisation, OrganisationError,
+};

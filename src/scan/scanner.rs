@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::address::{self, AddressError, is_within};
 use super::files::Files;
@@ -12,9 +13,10 @@ use super::judge::{Judge, Judged};
 use super::mailboxes::Mailboxes;
 use super::options::Options;
 use super::pool;
+use super::since::Since;
 use super::unpacker::Scope;
 use super::walk::{self, Inputs, Source};
-use crate::evidence::mail::Context;
+use crate::evidence::mail::{Background, Context};
 use crate::model::Models;
 use crate::record::{Record, Summary};
 use crate::rules::{AllowList, Indicators, RuleError, RuleFile};
@@ -28,8 +30,12 @@ pub struct Settings {
     pub rules: Vec<RuleFile>,
     /// Known-bad hashes, packages, domains, links and senders.
     pub indicators: Indicators,
-    /// Files and signers that the user vouches for.
+    /// Files, signers and senders that the user vouches for.
     pub allowed: AllowList,
+    /// A saved history, and the organisation that the mail was sent to.
+    pub background: Background,
+    /// Messages that are known to be older get no record.
+    pub since: Option<Since>,
     /// Threads and passwords.
     pub options: Options,
 }
@@ -37,6 +43,8 @@ pub struct Settings {
 /// Gives every app and message a verdict with its reasons.
 pub struct Scanner {
     judge: Judge,
+    background: Background,
+    since: Option<Since>,
     options: Options,
 }
 
@@ -49,8 +57,13 @@ impl Default for Scanner {
 impl Scanner {
     /// Fails if one of the user's rules has a mistake.
     pub fn new(settings: Settings) -> Result<Self, RuleError> {
-        let Settings { models, rules, indicators, allowed, options } = settings;
-        Ok(Self { judge: Judge::new(models, &rules, indicators, allowed)?, options })
+        let Settings { models, rules, indicators, allowed, background, since, options } = settings;
+        Ok(Self {
+            judge: Judge::new(models, &rules, indicators, allowed)?,
+            background,
+            since,
+            options,
+        })
     }
 
     /// Scans files and folders, and passes `each` the records in the same order on every run.
@@ -111,14 +124,14 @@ impl Scanner {
     ) -> Summary {
         let mut summary = Summary::default();
         let records = |judged: Judged| judged.records;
-        let flow = self.judge_all(sources, range, scope, records, |records| {
+        let (flow, older) = self.judge_all(sources, range, scope, records, |records| {
             summary.skipped += u64::from(records.is_none());
             records.into_iter().flatten().try_for_each(|record| {
                 summary.count(&record);
                 each(record)
             })
         });
-        summary.interrupted = flow.is_break();
+        (summary.interrupted, summary.older) = (flow.is_break(), older);
         summary
     }
 
@@ -137,9 +150,10 @@ impl Scanner {
         self.judge_all(&sources, 0..sources.len(), Scope::Everything, keep, |result| {
             result.map_or(Continue(()), &mut consume)
         })
+        .0
     }
 
-    /// `consume` receives `None` for a file that is skipped.
+    /// `consume` receives `None` for a file that is skipped. Also returns how many messages were too old.
     fn judge_all<T: Send>(
         &self,
         sources: &[Source],
@@ -147,12 +161,12 @@ impl Scanner {
         scope: Scope,
         keep: impl Fn(Judged) -> T + Sync,
         mut consume: impl FnMut(Option<T>) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let options = &self.options;
-        pool::in_order(
+    ) -> (ControlFlow<()>, u64) {
+        let (options, older) = (&self.options, AtomicU64::new(0));
+        let flow = pool::in_order(
             options.threads(),
             |submit| {
-                let mut mailboxes = Mailboxes::new(sources, options);
+                let mut mailboxes = Mailboxes::new(sources, options, &self.background);
                 let no_context = Arc::new(Context::default());
                 Files::new(sources, options).read(range, scope, |index, found| {
                     let context = match found.payload {
@@ -163,9 +177,15 @@ impl Scanner {
                     submit((found, context), size)
                 })
             },
-            |batch| self.judge.batch(batch, options, &keep),
+            |mut batch| {
+                let found = batch.len();
+                batch.retain(|(found, _)| !self.since.is_some_and(|since| since.leaves_out(found)));
+                older.fetch_add((found - batch.len()) as u64, Ordering::Relaxed);
+                self.judge.batch(batch, options, &keep)
+            },
             // After a stop, a record may rest on half a context or half its attachments.
             |result| if options.monitor.is_stopped() { Break(()) } else { consume(result) },
-        )
+        );
+        (flow, older.into_inner())
     }
 }

@@ -58,6 +58,8 @@ pub(crate) enum Allowance {
     File(String),
     /// The signature of this listed signer was verified.
     Signer(String),
+    /// The receiver authenticated this listed address or domain.
+    Sender(String),
 }
 
 /// Everything that bears on one item.
@@ -81,11 +83,18 @@ impl Case {
     }
 
     /// Keys get stolen and no signature covers a whole bundle, so a signer outweighs neither an
-    /// indicator nor what the app carries.
+    /// indicator nor what the app carries. Accounts get stolen too, so neither does a sender, who
+    /// also vouches for no malware and for nothing unread.
     fn is_allowed(&self) -> bool {
+        let is_otherwise_clear = self.indicators.is_empty() && self.carried.is_none();
         match self.allowance {
             Some(Allowance::File(_)) => true,
-            Some(Allowance::Signer(_)) => self.indicators.is_empty() && self.carried.is_none(),
+            Some(Allowance::Signer(_)) => is_otherwise_clear,
+            Some(Allowance::Sender(_)) => {
+                let is_harmful =
+                    |it: &Finding| it.suggests == Verdict::Malware && it.strength > Strength::Weak;
+                is_otherwise_clear && !self.findings.iter().any(is_harmful)
+            }
             None => false,
         }
     }
@@ -152,10 +161,13 @@ pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
     findings.extend(by_rules);
     findings.sort_by_key(|finding| Reverse(finding.strength));
 
+    let mut is_vouched_for = false;
     if let Some(allowance) = allowance.filter(|_| is_allowed) {
         decision = Decision { verdict: Verdict::Benign, score: 0.0 };
+        is_vouched_for = !matches!(allowance, Allowance::Sender(_));
         findings.insert(0, allowance.into());
-    } else if !complete {
+    }
+    if !complete && !is_vouched_for {
         decision.verdict = decision.verdict.max(Verdict::Unknown);
     }
     let shorten = |score: f64| (score * SCORE_STEPS).floor() / SCORE_STEPS;
@@ -168,6 +180,7 @@ impl From<Allowance> for Finding {
         let evidence = match allowance {
             Allowance::File(hash) => format!("file: {hash}"),
             Allowance::Signer(hash) => format!("verified signer: {hash}"),
+            Allowance::Sender(entry) => format!("authenticated sender: {entry}"),
         };
         Self::new("allowed", "On the allow list", Strength::Strong, Verdict::Benign, vec![evidence])
     }

@@ -13,6 +13,7 @@ mod lost_data;
 mod mail;
 mod mail_text;
 mod mailboxes;
+mod next_week;
 mod page;
 mod pdf_and_qr;
 mod report;

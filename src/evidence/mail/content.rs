@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::organisation::Organisation;
 use super::{boilerplate, spelling};
 use crate::mail::text::normalise;
 use crate::mail::{FileKind, MailFacts, Salt};
@@ -38,10 +39,15 @@ pub(super) struct Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    pub fn of(mail: &'a MailFacts) -> Self {
+    pub fn of(mail: &'a MailFacts, organisation: Option<&Organisation>) -> Self {
         let (subject, subject_salt) = normalise(mail.subject.as_deref().unwrap_or_default());
+        let subject = organisation.map_or(Cow::from(&subject), |ours| ours.strip(&subject));
         let subject = boilerplate::without_tag(&subject).to_owned();
-        let (text, claims_reply) = (boilerplate::strip(&mail.text), claims_reply(&subject));
+        let text = match organisation.map(|ours| ours.strip(&mail.text)) {
+            Some(Cow::Owned(text)) => boilerplate::strip(&text).into_owned().into(),
+            _ => boilerplate::strip(&mail.text),
+        };
+        let claims_reply = claims_reply(&subject);
         let salt = mail.files().fold(mail.salt, |most, file| Salt {
             invisible: most.invisible.max(file.salt.invisible),
             ..most

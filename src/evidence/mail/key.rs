@@ -1,11 +1,11 @@
-//! Hashes that stand for addresses, names and message ids, so that a mailbox costs little memory.
+//! Hashes that stand for text, so that it costs little memory.
 
 use std::hash::{BuildHasher, Hash};
 use std::sync::LazyLock;
 
 use foldhash::quality::RandomState;
 
-/// Differs from run to run, so that nobody can craft an address with a correspondent's hash.
+/// Differs from run to run, so that nobody can craft one text with another's hash.
 /// No result may therefore depend on the order of two hashes.
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 

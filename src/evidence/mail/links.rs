@@ -1,6 +1,7 @@
 //! Observations about where a message's links lead.
 
 use super::boilerplate::is_added_link;
+use super::organisation::Organisation;
 use super::sender::Sender;
 use super::spelling::{looks_random, related};
 use crate::evidence::domains::Reputation;
@@ -69,8 +70,9 @@ pub(super) struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub fn of(mail: &'a MailFacts, sender: &Sender) -> Self {
-        let all: Vec<_> = mail.links.iter().collect();
+    pub fn of(mail: &'a MailFacts, sender: &Sender, organisation: Option<&Organisation>) -> Self {
+        let is_senders = |link: &&Link| !organisation.is_some_and(|ours| ours.is_banner_link(link));
+        let all: Vec<_> = mail.links.iter().filter(is_senders).collect();
         let mut links = Self { sites: sites(&all, sender), all, ..Self::default() };
         (links.total, links.own) =
             (links.count(|_| true), links.count(|it| it.owner == Owner::Sender));
@@ -99,7 +101,12 @@ impl<'a> Links<'a> {
         links.match_name = links.lead_elsewhere && links.count(is_promised) * 2 > links.total;
 
         // A signature links to the home page.
-        let deep = || mail.links.iter().filter(|link| tail(link).len() > 1 && !is_added_link(link));
+        let deep = || {
+            mail.links
+                .iter()
+                .filter(is_senders)
+                .filter(|link| tail(link).len() > 1 && !is_added_link(link))
+        };
         let is_named = sender.name_matches_domain || sender.is_named_in_text;
         links.are_self_hosted = sender.is_direct()
             && !(sender.is_established || sender.is_institution || links.use_mail_service)

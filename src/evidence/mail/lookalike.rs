@@ -29,11 +29,16 @@ impl Lookalikes {
         for (index, domain) in domains.iter().enumerate() {
             let shape = shape(split(domain).0);
             let count = if shape.len() >= shortest_edited { usize::MAX } else { 1 };
-            for variant in variants(&shape).take(count) {
+            for variant in variants(&shape, key).take(count) {
                 by_shape.entry(variant).or_insert(index);
             }
         }
         Self { domains, by_shape, shortest_edited }
+    }
+
+    /// Whether this very domain is among them.
+    pub fn has(&self, domain: &str) -> bool {
+        self.domains.iter().any(|it| it == domain)
     }
 
     pub fn imitated_by(&self, domain: &str) -> Option<&str> {
@@ -41,7 +46,8 @@ impl Lookalikes {
             return None;
         }
         let shape = shape(split(domain).0);
-        let fitting = variants(&shape).filter_map(|variant| self.by_shape.get(&variant).copied());
+        let fitting =
+            variants(&shape, key).filter_map(|variant| self.by_shape.get(&variant).copied());
         let imitated =
             fitting.filter(|&it| imitates(domain, &self.domains[it], self.shortest_edited));
         imitated.min().map(|index| &*self.domains[index])
@@ -101,7 +107,7 @@ pub(crate) fn shape(label: &str) -> String {
 }
 
 /// The key of the shape itself, then of the shape without each of its bytes.
-fn variants(shape: &str) -> impl Iterator<Item = Key> {
+pub(super) fn variants(shape: &str, key: impl Fn(&[u8]) -> Key) -> impl Iterator<Item = Key> {
     let mut rest = Vec::with_capacity(shape.len());
     let bytes = shape.as_bytes();
     std::iter::once(key(bytes)).chain((0..bytes.len()).map(move |at| {

@@ -4,6 +4,7 @@ use super::content::Content;
 use super::impersonation::Impersonation;
 use super::links::Links;
 use super::mailbox::{Context, Relation};
+use super::organisation::Standing;
 use super::sender::Sender;
 use super::trust::Trust;
 use crate::mail::{MailFacts, Outcome};
@@ -17,6 +18,7 @@ pub struct MailEvidence<'a> {
     pub(super) impersonation: Impersonation,
     pub(super) trust: Trust,
     pub(super) relation: Relation,
+    pub(super) standing: Standing,
 }
 
 /// A text that the reader sees.
@@ -30,17 +32,21 @@ pub(crate) struct Passage<'a> {
 impl<'a> MailEvidence<'a> {
     /// Sets a message against the context of its mailbox.
     pub fn new(mail: &'a MailFacts, context: &Context) -> Self {
-        let mut relation = context.relation(mail);
-        let content = Content::of(mail);
+        let (mut relation, standing) = context.relation(mail);
+        let organisation = context.organisation();
+        let content = Content::of(mail, organisation);
         let sender = Sender::of(mail, &content, &relation);
-        let links = Links::of(mail, &sender);
-        let impersonation = Impersonation::of(mail, &sender, &links);
+        let links = Links::of(mail, &sender, organisation);
+        let mut impersonation = Impersonation::of(mail, &sender, &links);
+        if let Some(ours) = organisation {
+            ours.excuse(&mut impersonation.lookalike);
+        }
         let trust = Trust::of(mail, &sender, &links, &impersonation);
         // Services put their users' names on their own notices, and lists their members'.
         let is_service = sender.brand.is_some() && sender.authentication != Outcome::Fail;
         relation.borrows_name &= !is_service && !sender.is_list_address;
         relation.is_forged &= !sender.is_relayed_by_list;
-        Self { mail, content, sender, links, impersonation, trust, relation }
+        Self { mail, content, sender, links, impersonation, trust, relation, standing }
     }
 
     /// What the mailbox says about the sender, for the message's record.
@@ -55,6 +61,12 @@ impl<'a> MailEvidence<'a> {
         let files = self.mail.files().filter(|file| !file.text.is_empty());
         let files = files.map(|file| Passage { text: &file.text, file: Some(&file.path) });
         std::iter::once(Passage { text: &self.content.text, file: None }).chain(files)
+    }
+
+    /// The sender's address, if the receiver confirms that the message comes from its domain.
+    pub(crate) fn authenticated_sender(&self) -> Option<&'a str> {
+        let is_proven = self.sender.authentication == Outcome::Pass && !self.mail.has_second_from;
+        (is_proven && self.sender.is_known).then_some(self.sender.address)
     }
 
     /// The display name, normalised.

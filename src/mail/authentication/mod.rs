@@ -4,6 +4,7 @@
 //! show to be the receiver's, while a failure, which no sender would forge, counts wherever it stands.
 
 mod received;
+mod relay;
 mod results;
 
 use std::net::IpAddr;
@@ -11,6 +12,7 @@ use std::net::IpAddr;
 use serde::Serialize;
 
 use self::received::Route;
+use self::relay::Relay;
 use self::results::{Method, Results};
 use super::header::{Field, Headers};
 use super::{Address, domain};
@@ -57,6 +59,8 @@ pub struct Authentication {
     /// The address from which the receiver's first server took the message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sending_ip: Option<IpAddr>,
+    #[serde(skip)]
+    pub(crate) relay: Option<Relay>,
 }
 
 impl Authentication {
@@ -74,9 +78,12 @@ impl Authentication {
             }
             found.add_failures(results, from_domain, true);
         }
-        for results in &others {
+        for (_, results) in &others {
             found.add_failures(results, from_domain, false);
         }
+        let placed = others.iter().filter_map(|(above, it)| Some(((*above)?, it)));
+        let placed = topmost.iter().map(|(above, it)| (*above, it)).chain(placed);
+        found.relay = Relay::of(headers, &route, placed, from_domain);
         found
     }
 
@@ -144,8 +151,11 @@ impl Authentication {
     }
 }
 
+/// Results below the topmost, with their number of hops unless they stand among the sender's headers.
+type Other = (Option<usize>, Results);
+
 /// The topmost server's results with the number of `Received` lines above them, and all others.
-fn copies(headers: &Headers<'_>) -> (Option<(usize, Results)>, Vec<Results>) {
+fn copies(headers: &Headers<'_>) -> (Option<(usize, Results)>, Vec<Other>) {
     let (mut topmost, mut others) = (None::<(usize, Results)>, Vec::new());
     let (mut hops, mut is_past_trace) = (0, false);
     for &(field, value) in &headers.fields {
@@ -162,7 +172,7 @@ fn copies(headers: &Headers<'_>) -> (Option<(usize, Results)>, Vec<Results>) {
                     {
                         first.extend(results);
                     }
-                    _ => others.push(results),
+                    _ => others.push(((!is_past_trace).then_some(hops), results)),
                 }
             }
             _ => {}

@@ -34,6 +34,8 @@ pub(super) struct Route {
     /// The operator of each hop's receiving server.
     receivers: Vec<String>,
     pub sending_ip: Option<IpAddr>,
+    /// The operator of the server at that address, by the name that the receiver gives it.
+    pub outside_client: Option<String>,
 }
 
 impl Route {
@@ -52,11 +54,16 @@ impl Route {
                 Client::SameOperator => unproven = Some(hop),
                 Client::Outside => {
                     route.sending_ip = hop.public_ip;
+                    route.outside_client = hop.outside_client;
                     break;
                 }
             }
         }
         route
+    }
+
+    pub fn hops(&self) -> usize {
+        self.receivers.len()
     }
 
     /// Whether the receiver wrote a header that has this server id and stands below so many hops.
@@ -80,6 +87,7 @@ struct Hop {
     receiver: String,
     client: Client,
     public_ip: Option<IpAddr>,
+    outside_client: Option<String>,
 }
 
 impl Hop {
@@ -106,7 +114,9 @@ impl Hop {
         } else {
             Client::Outside
         };
-        Self { receiver: receiver.to_owned(), client, public_ip }
+        let outside_client =
+            matches!(client, Client::Outside).then(|| operator(Some(name)).to_owned());
+        Self { receiver: receiver.to_owned(), client, public_ip, outside_client }
     }
 }
 

@@ -148,7 +148,7 @@ impl<'a> Reading<'a> {
     pub fn refuse(&self, text: &str) -> RuleError {
         let mistake = match self.purpose {
             Purpose::Indicators => Mistake::NotAnIndicator(quote(text)),
-            Purpose::Allow => Mistake::NotASha256(quote(text)),
+            Purpose::Allow => Mistake::NotAllowable(quote(text)),
         };
         mistake.at(self.path.display(), self.line.unwrap_or(1))
     }
@@ -167,7 +167,7 @@ impl<'a> Reading<'a> {
         }
         let wanted = match self.purpose {
             Purpose::Indicators => "hash, package name, domain, IP address, URL or mail address",
-            Purpose::Allow => "SHA-256 hash",
+            Purpose::Allow => "SHA-256 hash, mail address or domain",
         };
         Err(RuleError::Empty { path: self.path.to_owned(), wanted })
     }

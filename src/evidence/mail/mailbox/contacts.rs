@@ -7,8 +7,9 @@ use foldhash::{HashMap, HashSet};
 use super::counts::{Action, Counts, FILED_AS_SENT};
 use super::header_summary::Time;
 use super::identity::Identity;
+use super::secret::join;
 use super::servers::sender_outcome;
-use crate::evidence::mail::key::{Key, key};
+use crate::evidence::mail::key::Key;
 use crate::evidence::mail::lookalike::Lookalikes;
 use crate::mail::{MailFacts, Outcome};
 
@@ -20,7 +21,7 @@ const FEWEST_MESSAGES: u64 = 5;
 const FAMILIAR: u32 = 3;
 
 /// Shorter domain names are often one edit apart by chance.
-const SHORTEST_EDITED_LABEL: usize = 5;
+pub(in crate::evidence::mail) const SHORTEST_EDITED_LABEL: usize = 5;
 
 #[derive(Debug)]
 pub(super) struct Contacts {
@@ -135,7 +136,7 @@ impl Contacts {
         // The owner may have answered only the impostor.
         let mut originals = HashMap::<Key, (Time, String)>::default();
         for (first, _, name) in others {
-            if let Some(answered) = domains.imitated_by(name).map(key)
+            if let Some(answered) = domains.imitated_by(name).map(|it| counts.secret.key(it))
                 && first.precedes(counts.domains[&answered].first) == Some(true)
                 && originals.get(&answered).is_none_or(|it| (first, name) < (it.0, &it.1))
             {
@@ -155,10 +156,21 @@ impl Contacts {
         self.actions.get(&action).copied().unwrap_or(0)
     }
 
-    pub fn relation(&self, counts: &Counts, facts: &MailFacts) -> Relation {
-        let outcome = sender_outcome(counts, self.stamped, &facts.authentication);
-        let Some(sender) =
-            facts.from.as_ref().filter(|_| counts.messages > 1).and_then(Identity::of)
+    /// `by_gateway` is how the sender authenticated at the organisation's gateway.
+    pub fn relation(
+        &self,
+        counts: &Counts,
+        facts: &MailFacts,
+        by_gateway: Option<Outcome>,
+    ) -> Relation {
+        let key = |text: &str| counts.secret.key(text);
+        let outcome = by_gateway
+            .unwrap_or_else(|| sender_outcome(counts, self.stamped, &facts.authentication));
+        let Some(sender) = facts
+            .from
+            .as_ref()
+            .filter(|_| counts.messages > 1)
+            .and_then(|it| Identity::of(it, counts.secret))
         else {
             return Relation {
                 authentication: outcome,
@@ -177,15 +189,12 @@ impl Contacts {
 
         let answer_to = facts.reply_to.as_ref().and_then(|it| it.address.as_deref()).map(key);
         let is_answered = |id| {
-            let action = |address: Key| Action::Answered(key(&(id, address)));
+            let action = |address: Key| Action::Answered(join(id, address));
             answer_to.into_iter().chain([sender.address]).any(|it| self.times(action(it)) > 0)
         };
         Relation {
             authentication: outcome,
-            answers_owner: facts
-                .references
-                .iter()
-                .any(|id| self.times(Action::Wrote(key(&**id))) > 0),
+            answers_owner: facts.references.iter().any(|id| self.times(Action::Wrote(key(id))) > 0),
             is_unknown: false,
             is_first_time: counts.messages >= FEWEST_MESSAGES && others == 0 && !is_familiar,
             is_written_to: is_written_to && !is_forged,
@@ -207,6 +216,7 @@ impl Contacts {
     }
 
     fn imitated(&self, counts: &Counts, domain: &str) -> Option<String> {
+        let key = |text: &str| counts.secret.key(text);
         let first =
             |domain: &str| counts.domains.get(&key(domain)).map(|it| it.first).unwrap_or_default();
         let times = |domain: &str| self.times(Action::WroteToDomain(key(domain)));

@@ -2,53 +2,16 @@
 //!
 //! Only replies take room here, and none of it bears on a verdict.
 
-use std::fmt;
-
-use sha2::{Digest, Sha256};
-
 use super::counts::FILED_AS_SENT;
 use super::header_summary::{HeaderSummary, Route};
-use crate::evidence::mail::key::{Key, key};
+use super::secret::{Secret, join};
+use super::thread::{ReplyLink, Thread};
+use crate::evidence::mail::key::Key;
 use crate::limits::{CONVERSATIONS, LimitExceeded};
 use crate::mail::MailFacts;
-use crate::mail::header::{Field, Headers};
 
 /// Many messages may share an id, and each of them would list every answer to it.
 const REPLIES_LISTED: usize = 100;
-
-/// Stands for a `Message-ID`, and so for the conversation that its message began.
-///
-/// Saved results are merged by thread, so it must be the same in every run and release.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Thread(u64);
-
-impl Thread {
-    fn begun_by(message_id: &str) -> Self {
-        let digest = Sha256::digest(message_id);
-        Self(u64::from_be_bytes(std::array::from_fn(|index| digest[index])))
-    }
-}
-
-impl fmt::Display for Thread {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
-/// A reply, and the earliest message that its headers name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Descent {
-    reply: Thread,
-    ancestor: Thread,
-}
-
-impl Descent {
-    pub fn of(headers: &Headers<'_>) -> Option<Self> {
-        let first = |field| headers.ids(field).next().map(|id| Thread::begun_by(&id));
-        let ancestor = first(Field::References).or_else(|| first(Field::InReplyTo))?;
-        Some(Self { reply: first(Field::MessageId)?, ancestor })
-    }
-}
 
 /// A message that may be the owner's, as an answer to one of its recipients.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +25,7 @@ struct Answer {
 
 #[derive(Debug, Default)]
 pub(super) struct Conversations {
-    descents: Vec<Descent>,
+    reply_links: Vec<ReplyLink>,
     answers: Vec<Answer>,
     paths: Vec<Box<str>>,
     bytes: usize,
@@ -73,14 +36,14 @@ impl Conversations {
         if self.check_size().is_err() {
             return;
         }
-        self.descents.extend(summary.descent);
-        self.bytes += summary.descent.map_or(0, |descent| size_of_val(&descent));
+        self.reply_links.extend(summary.reply_link);
+        self.bytes += summary.reply_link.map_or(0, |reply_link| size_of_val(&reply_link));
         if let (Some(outgoing), Some(sender)) = (&summary.outgoing, summary.sender)
             && let Some(parent) = outgoing.parent
         {
             let writer = if summary.route == Route::Sent { FILED_AS_SENT } else { sender.address };
             for (recipient, _) in &outgoing.recipients {
-                let to = key(&(parent, recipient.address));
+                let to = join(parent, recipient.address);
                 self.answers.push(Answer { to, path: self.paths.len(), writer });
             }
             self.paths.push(path.into());
@@ -99,23 +62,23 @@ impl Conversations {
     /// Makes everything that was added ready to be looked up.
     pub fn join(&mut self) {
         self.answers.sort_unstable();
-        self.descents.sort_unstable();
-        self.descents.dedup_by_key(|descent| descent.reply);
+        self.reply_links.sort_unstable();
+        self.reply_links.dedup_by_key(|reply_link| reply_link.reply);
         // Some programs name only the message that they answer. Each round doubles how far back a
         // reply reaches, and halves a forged loop until one message of it is left.
         let mut has_moved = true;
         while std::mem::take(&mut has_moved) {
-            for index in 0..self.descents.len() {
-                let earlier = self.ancestor(self.descents[index].ancestor);
-                has_moved |= earlier != self.descents[index].ancestor;
-                self.descents[index].ancestor = earlier;
+            for index in 0..self.reply_links.len() {
+                let earlier = self.ancestor(self.reply_links[index].ancestor);
+                has_moved |= earlier != self.reply_links[index].ancestor;
+                self.reply_links[index].ancestor = earlier;
             }
         }
     }
 
     fn ancestor(&self, message: Thread) -> Thread {
-        let found = self.descents.binary_search_by_key(&message, |descent| descent.reply);
-        found.map_or(message, |index| self.descents[index].ancestor)
+        let found = self.reply_links.binary_search_by_key(&message, |reply_link| reply_link.reply);
+        found.map_or(message, |index| self.reply_links[index].ancestor)
     }
 
     pub fn thread(&self, mail: &MailFacts) -> Option<Thread> {
@@ -130,16 +93,19 @@ impl Conversations {
     pub fn replies(
         &self,
         mail: &MailFacts,
+        secret: Secret,
         is_owner: impl Fn(Key) -> bool,
     ) -> Result<Vec<String>, LimitExceeded> {
         self.check_size()?;
-        let Some(id) = mail.id.as_deref().filter(|_| !self.answers.is_empty()).map(key) else {
+        let Some(id) =
+            mail.id.as_deref().filter(|_| !self.answers.is_empty()).map(|id| secret.key(id))
+        else {
             return Ok(Vec::new());
         };
         let list = mail.recipients.iter().filter(|_| mail.is_list_post);
         let offered = mail.from.iter().chain(&mail.reply_to).chain(&mail.mailto).chain(list);
         let answers = offered.filter_map(|it| it.address.as_deref()).flat_map(|address| {
-            let to = key(&(id, key(address)));
+            let to = join(id, secret.key(address));
             let from_first = &self.answers[self.answers.partition_point(|it| it.to < to)..];
             from_first.iter().take_while(move |it| it.to == to).take(REPLIES_LISTED)
         });

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::header_summary::{HeaderSummary, Outgoing, Route, Time};
 use super::identity::Identity;
+use super::secret::{Secret, join};
 use crate::evidence::hosts;
-use crate::evidence::mail::key::{Key, key};
+use crate::evidence::mail::key::Key;
 use crate::limits::CONTEXT_ENTRIES;
 use crate::mail::Outcome;
 
@@ -17,6 +18,8 @@ pub(super) const FILED_AS_SENT: Key = 0;
 
 #[derive(Debug, Default)]
 pub(super) struct Counts {
+    /// What all of its keys are made with.
+    pub secret: Secret,
     pub messages: u64,
     /// Messages by their sender's address, without those known to be forged.
     pub senders: BTreeMap<Key, Sender>,
@@ -87,7 +90,7 @@ impl Counts {
             2 * self.domains.len(),
         ];
         if CONTEXT_ENTRIES.check(sizes.iter().sum::<usize>() as u64).is_err() {
-            *self = Self { is_over_limit: true, ..Self::default() };
+            *self = Self { secret: self.secret, is_over_limit: true, ..Self::default() };
         }
     }
 
@@ -143,8 +146,7 @@ impl Counts {
     fn add_outgoing(&mut self, writer: Key, outgoing: Outgoing, time: Time) {
         let mut actions = Vec::from_iter(outgoing.id.map(Action::Wrote));
         for (recipient, domain) in outgoing.recipients {
-            actions
-                .extend(outgoing.parent.map(|id| Action::Answered(key(&(id, recipient.address)))));
+            actions.extend(outgoing.parent.map(|id| Action::Answered(join(id, recipient.address))));
             actions.push(Action::WroteTo(recipient.address));
             self.add_name(recipient, 0, time);
             if let Some(domain) = domain.filter(|domain| !hosts::is_free_mail(domain)) {

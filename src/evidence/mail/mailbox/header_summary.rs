@@ -2,9 +2,11 @@
 
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use super::conversations::Descent;
+use super::background::Background;
+use super::history::Enquiry;
 use super::identity::Identity;
-use crate::evidence::mail::key::{Key, key};
+use super::thread::ReplyLink;
+use crate::evidence::mail::key::Key;
 use crate::mail::folder::Folder;
 use crate::mail::header::{self, Field, Headers};
 use crate::mail::{Authentication, Outcome, encoding};
@@ -31,12 +33,14 @@ pub struct HeaderSummary {
     /// Present if the owner may have written the message.
     pub(super) outgoing: Option<Outgoing>,
     /// Present for a reply.
-    pub(super) descent: Option<Descent>,
+    pub(super) reply_link: Option<ReplyLink>,
+    /// Present if there is a history.
+    pub(super) enquiry: Option<Enquiry>,
 }
 
 /// Seconds since 1970. The default, for a message without a date, is later than all others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Time(u32);
+pub(super) struct Time(pub u32);
 
 impl Default for Time {
     fn default() -> Self {
@@ -82,7 +86,9 @@ pub(super) struct Outgoing {
 
 impl HeaderSummary {
     /// Reads the headers of a message in Internet Message Format that lies at `origin`.
-    pub fn of(raw: &[u8], origin: &Origin) -> Self {
+    pub fn of(raw: &[u8], origin: &Origin, background: &Background) -> Self {
+        let secret = background.secret();
+        let key = |text: &str| secret.key(text);
         let converted = header::with_line_feeds(raw);
         let headers = Headers::of_message(converted.as_deref().unwrap_or(raw));
         let from = headers.addresses(Field::From).next();
@@ -95,8 +101,9 @@ impl HeaderSummary {
             recipients.extend(headers.recipients().take(RECIPIENTS_KEPT));
         }
         let addressees = delivered_to.as_ref().map_or(&recipients[..], std::slice::from_ref);
-        let sender = from.as_ref().and_then(Identity::of);
-        Self {
+        let sender = from.as_ref().and_then(|it| Identity::of(it, secret));
+        let mut summary = Self {
+            enquiry: None,
             sender,
             domain: from
                 .and_then(|it| it.domain)
@@ -109,16 +116,21 @@ impl HeaderSummary {
                 .any(|field| headers.has(field)),
             route,
             addressees: addressees.iter().filter_map(|it| it.address.as_deref()).map(key).collect(),
-            descent: Descent::of(&headers),
+            reply_link: ReplyLink::of(&headers),
             outgoing: (route != Route::Delivered).then(|| Outgoing {
-                id: headers.ids(Field::MessageId).next().map(|id| key(&*id)),
-                parent: headers.ids(Field::InReplyTo).next().map(|id| key(&*id)),
+                id: headers.ids(Field::MessageId).next().map(|id| key(&id)),
+                parent: headers.ids(Field::InReplyTo).next().map(|id| key(&id)),
                 recipients: recipients
                     .into_iter()
-                    .filter_map(|recipient| Some((Identity::of(&recipient)?, recipient.domain)))
+                    .filter_map(|recipient| {
+                        Some((Identity::of(&recipient, secret)?, recipient.domain))
+                    })
                     .collect(),
             }),
-        }
+        };
+        summary.enquiry =
+            background.history.is_some().then(|| Enquiry::of(&headers, &summary, secret));
+        summary
     }
 }
 

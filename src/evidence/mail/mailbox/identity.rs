@@ -1,7 +1,8 @@
 //! An address and its display name, as hashes.
 
+use super::secret::Secret;
 use crate::evidence::hosts;
-use crate::evidence::mail::key::{Key, key};
+use crate::evidence::mail::key::Key;
 use crate::evidence::mail::spelling;
 use crate::mail::{Address, text};
 
@@ -16,16 +17,16 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    pub fn of(mailbox: &Address) -> Option<Self> {
-        let address = key(mailbox.address.as_deref()?);
+    pub fn of(mailbox: &Address, secret: Secret) -> Option<Self> {
+        let address = secret.key(mailbox.address.as_deref()?);
         let own_domain = mailbox.domain.as_deref().filter(|domain| !hosts::is_free_mail(domain));
-        let name = mailbox.name.as_deref().and_then(person);
-        Some(Self { address, home: own_domain.map_or(address, key), name })
+        let name = mailbox.name.as_deref().and_then(|name| person(name, secret));
+        Some(Self { address, home: own_domain.map_or(address, |it| secret.key(it)), name })
     }
 }
 
 /// The same key for `First Last`, `LAST, First M.` and `First Last (Sales)`.
-fn person(name: &str) -> Option<Key> {
+fn person(name: &str, secret: Secret) -> Option<Key> {
     let name = text::normalise(name.split(['(', '|', '[']).next()?).0;
     if name.contains(|character: char| character == '@' || character.is_ascii_digit()) {
         return None;
@@ -36,7 +37,7 @@ fn person(name: &str) -> Option<Key> {
             return None;
         }
         count += 1;
-        sum = sum.wrapping_add(key(word));
+        sum = sum.wrapping_add(secret.key(word));
     }
     (2..=4).contains(&count).then_some(sum)
 }

@@ -1,21 +1,30 @@
 //! What a mailbox says about the people in it.
 
+mod background;
 mod contacts;
 mod conversations;
 mod counts;
 mod header_summary;
+mod history;
 mod identity;
+mod secret;
 mod servers;
+mod thread;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+pub use self::background::Background;
 use self::contacts::Contacts;
-pub(super) use self::contacts::Relation;
+pub(super) use self::contacts::{Relation, SHORTEST_EDITED_LABEL};
 use self::conversations::Conversations;
 use self::counts::Counts;
 pub use self::header_summary::HeaderSummary;
+use self::history::Recall;
+pub use self::history::{History, HistoryDraft, HistoryError};
+use super::organisation::{Organisation, Standing};
 use crate::limits::LimitExceeded;
 use crate::mail::MailFacts;
+use crate::record::Unread;
 
 /// What a mailbox says about the people in it. The default is no mailbox at all.
 #[derive(Debug, Default)]
@@ -23,20 +32,54 @@ pub struct Context {
     counts: Counts,
     contacts: OnceLock<Contacts>,
     conversations: Conversations,
+    organisation: Option<Arc<Organisation>>,
+    /// What the first pass asks of the history, until that is answered.
+    recall: Option<Recall>,
+    history_failure: Option<HistoryError>,
+    /// The message lies within another, whose sender may have written all of its headers.
+    is_carried: bool,
 }
 
 impl Context {
+    /// An empty mailbox, for summaries that are made with the same background.
+    pub fn new(background: &Background) -> Self {
+        Self {
+            counts: Counts { secret: background.secret(), ..Counts::default() },
+            organisation: background.organisation.clone(),
+            recall: background.history.clone().map(Recall::new),
+            ..Self::default()
+        }
+    }
+
+    /// The context of what one of this mailbox's messages carries.
+    pub fn within(&self) -> Self {
+        Self { organisation: self.organisation.clone(), is_carried: true, ..Self::default() }
+    }
+
     /// Counts the message whose record will have this `path`.
-    pub fn add(&mut self, summary: HeaderSummary, path: &str) {
+    pub fn add(&mut self, mut summary: HeaderSummary, path: &str) {
         self.contacts.take();
         self.conversations.add(&summary, path);
-        self.counts.add(summary);
+        if !self.recall.as_mut().is_some_and(|recall| recall.ask(&mut summary)) {
+            self.counts.add(summary);
+        }
     }
 
     /// Ends the first pass.
     pub fn finish(mut self) -> Self {
         self.conversations.join();
+        self.history_failure = self.recall.take().and_then(|it| it.answer(&mut self.counts).err());
         self
+    }
+
+    /// Why the history is not part of this context, if one was given.
+    pub fn unread(&self) -> Option<Unread> {
+        self.history_failure.as_ref().map(|why| Unread::new("history", why))
+    }
+
+    /// The organisation's domains that a message names.
+    pub fn own_domains(&self, mail: &MailFacts) -> Vec<String> {
+        self.organisation().map(|ours| ours.domains_in(mail)).unwrap_or_default()
     }
 
     /// The id of a message's conversation.
@@ -46,14 +89,24 @@ impl Context {
 
     /// The paths of the owner's answers to a message.
     pub fn replies(&self, mail: &MailFacts) -> Result<Vec<String>, LimitExceeded> {
-        self.conversations.replies(mail, |writer| self.contacts().is_owners(&self.counts, writer))
+        let is_owner = |writer| self.contacts().is_owners(&self.counts, writer);
+        self.conversations.replies(mail, self.counts.secret, is_owner)
     }
 
     fn contacts(&self) -> &Contacts {
         self.contacts.get_or_init(|| Contacts::of(&self.counts))
     }
 
-    pub(super) fn relation(&self, mail: &MailFacts) -> Relation {
-        self.contacts().relation(&self.counts, mail)
+    pub(super) fn organisation(&self) -> Option<&Organisation> {
+        self.organisation.as_deref()
+    }
+
+    pub(super) fn relation(&self, mail: &MailFacts) -> (Relation, Standing) {
+        let may_trust = !self.is_carried;
+        let by_gateway =
+            self.organisation().filter(|_| may_trust).and_then(|ours| ours.at_gateway(mail));
+        let mut relation = self.contacts().relation(&self.counts, mail, by_gateway);
+        let standing = self.organisation().map(|ours| ours.weigh(mail, may_trust, &mut relation));
+        (relation, standing.unwrap_or_default())
     }
 }

@@ -1,7 +1,7 @@
 //! Whose `Authentication-Results` the rest of the mailbox shows to be the receiver's.
 
 use super::counts::Counts;
-use crate::evidence::mail::key::key;
+
 use crate::mail::{Authentication, Outcome};
 
 /// Fewer messages could all be one forger's.
@@ -15,7 +15,8 @@ const FEWEST_WITHOUT_RESULTS: u64 = 20;
 /// the receiver. Where hardly any mail has results, the receiver writes none, and a pass is the
 /// sender's own work whatever name it bears.
 pub(super) fn sender_outcome(counts: &Counts, stamped: u64, recorded: &Authentication) -> Outcome {
-    let by_server = recorded.server.as_deref().and_then(|it| counts.servers.get(&key(it)));
+    let by_server =
+        recorded.server.as_deref().and_then(|it| counts.servers.get(&counts.secret.key(it)));
     let is_gateway =
         by_server.is_some_and(|&it| it >= FEWEST_OF_A_GATEWAY && 2 * it > counts.delivered);
     let records_none =

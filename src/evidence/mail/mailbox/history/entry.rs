@@ -1,0 +1,181 @@
+//! What a history holds, in format 1. Numbers, variants and fields keep their places for good.
+
+use serde::{Deserialize, Serialize};
+
+use super::super::counts::{Action, Counts};
+use super::super::secret::join;
+use super::sealed;
+use crate::evidence::mail::key::Key;
+
+/// What entries are looked up by.
+#[derive(Clone, Copy)]
+pub(super) enum Topic {
+    Mailbox,
+    Message(Key),
+    Sender(Key),
+    Addressee(Key),
+    Name(Key),
+    Action(Action),
+    Domain(Key),
+    Spelling(Key),
+}
+
+impl Topic {
+    pub fn slot(self) -> u64 {
+        match self {
+            Self::Mailbox => 0,
+            Self::Message(fingerprint) => join(1, fingerprint),
+            Self::Sender(address) => join(2, address),
+            Self::Addressee(address) => join(3, address),
+            Self::Name(name) => join(4, name),
+            Self::Action(Action::Wrote(id)) => join(5, id),
+            Self::Action(Action::WroteTo(address)) => join(6, address),
+            Self::Action(Action::WroteToDomain(domain)) => join(7, domain),
+            Self::Action(Action::Answered(answer)) => join(8, answer),
+            Self::Domain(seal) => join(9, seal),
+            Self::Spelling(spelling) => join(10, spelling),
+        }
+    }
+
+    pub fn holds(self, entry: Entry) -> Row {
+        Row { slot: self.slot(), entry }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Row {
+    #[serde(with = "postcard::fixint::le")]
+    pub slot: u64,
+    pub entry: Entry,
+}
+
+/// One of the [`Counts`]. What tells it from others of its topic comes first, so that sorting puts
+/// those that add up side by side. `first` is in seconds since 1970.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Entry {
+    Totals {
+        messages: u64,
+        delivered: u64,
+    },
+    Owner {
+        address: Key,
+    },
+    Server {
+        server: Key,
+        messages: u64,
+    },
+    /// One of the two addresses that most of the mail is meant for.
+    Leader {
+        address: Key,
+    },
+    Message,
+    Sender {
+        messages: u32,
+        verified: u32,
+    },
+    Addressee {
+        address: Key,
+        messages: u32,
+    },
+    Bearer {
+        address: Key,
+        home: Key,
+        messages: u32,
+        first: u32,
+    },
+    Written {
+        writer: Key,
+        times: u32,
+    },
+    Domain {
+        sealed_name: Box<[u8]>,
+        first: u32,
+    },
+    Spelling {
+        masked_seal: Key,
+    },
+}
+
+impl Row {
+    /// Adds another row to this one, if both count the same thing.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        use Entry::*;
+
+        if self.slot != other.slot {
+            return false;
+        }
+        let add = |count: &mut u32, more: &u32| *count = count.saturating_add(*more);
+        let add_long = |count: &mut u64, more: &u64| *count = count.saturating_add(*more);
+        match (&mut self.entry, &other.entry) {
+            (
+                Totals { messages, delivered },
+                Totals { messages: more, delivered: more_delivered },
+            ) => {
+                add_long(messages, more);
+                add_long(delivered, more_delivered);
+            }
+            (Server { server, messages }, Server { server: same, messages: more })
+                if server == same =>
+            {
+                add_long(messages, more);
+            }
+            (Sender { messages, verified }, Sender { messages: more, verified: more_verified }) => {
+                add(messages, more);
+                add(verified, more_verified);
+            }
+            (Addressee { messages, .. }, Addressee { messages: more, .. }) => add(messages, more),
+            (
+                Bearer { address, messages, first, .. },
+                Bearer { address: same, messages: more, first: other_first, .. },
+            ) if address == same => {
+                add(messages, more);
+                *first = *other_first.min(first);
+            }
+            (Written { writer, times }, Written { writer: same, times: more })
+                if writer == same =>
+            {
+                add(times, more);
+            }
+            (Domain { first, .. }, Domain { first: other_first, .. }) => {
+                *first = *other_first.min(first);
+            }
+            (entry, other) => return entry == other,
+        }
+        true
+    }
+}
+
+/// Appends all of a mailbox's counts to `rows`.
+pub(super) fn store(counts: Counts, rows: &mut Vec<Row>) {
+    let Counts {
+        secret,
+        messages,
+        senders,
+        names,
+        addressees,
+        sent_from,
+        written,
+        domains,
+        delivered,
+        servers,
+        is_over_limit: _,
+    } = counts;
+    let owners = sent_from.into_iter().map(|address| Entry::Owner { address });
+    let servers = servers.into_iter().map(|(server, messages)| Entry::Server { server, messages });
+    let general = owners.chain(servers).chain([Entry::Totals { messages, delivered }]);
+    rows.extend(general.map(|entry| Topic::Mailbox.holds(entry)));
+    rows.extend(senders.into_iter().map(|(address, it)| {
+        Topic::Sender(address).holds(Entry::Sender { messages: it.messages, verified: it.verified })
+    }));
+    rows.extend(addressees.into_iter().map(|(address, messages)| {
+        Topic::Addressee(address).holds(Entry::Addressee { address, messages })
+    }));
+    rows.extend(names.into_iter().map(|((name, address), it)| {
+        let (home, messages, first) = (it.home, it.messages, it.first.0);
+        Topic::Name(name).holds(Entry::Bearer { address, home, messages, first })
+    }));
+    rows.extend(written.into_iter().map(|((writer, action), times)| {
+        Topic::Action(action).holds(Entry::Written { writer, times })
+    }));
+    domains.values().for_each(|domain| sealed::store(secret, domain, rows));
+}
