@@ -60,10 +60,10 @@ fn use_model(file: &[u8]) {
 }
 
 fn render(lines: &[u8]) {
-    use Format::{Csv, Html, Indicators, Jsonl, Sarif, Table};
+    use Format::{Csv, Html, Indicators, Jsonl, Misp, Sarif, Stix, Table};
     let width = Some(lines.len() % 120);
     let options = Options { all: true, colour: true, width, ..Options::default() };
-    let mut renderers = [Table, Jsonl, Csv, Sarif, Html, Indicators]
+    let mut renderers = [Table, Jsonl, Csv, Sarif, Html, Indicators, Stix, Misp]
         .map(|format| report::renderer(format, Box::new(io::sink()), options).unwrap());
     let (mut saved, mut summary) = (SavedScan::new(lines), Summary::default());
     while let Ok(Some(next)) = saved.read() {

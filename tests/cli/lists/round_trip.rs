@@ -108,6 +108,18 @@ fn odd_links_and_senders_survive_the_round_trip() {
 }
 
 #[test]
+fn an_inline_forward_survives_the_round_trip() {
+    let scratch = Scratch::new();
+    let report = scratch.write(
+        "report.eml",
+        "From: kim@ours.example\nSubject: Fwd: Invoice\nContent-Type: multipart/mixed; boundary=b\n\n\
+         --b\n\nFrom: desk@lure.example\nDate: 5 January\nSubject: Invoice\n\nhttps://a.example/x\n\
+         --b\nContent-Disposition: attachment; filename=invoice.pdf.exe\n\nMZ\n--b--\n",
+    );
+    assert_eq!(assert_round_trip(report.to_str().unwrap()), 5);
+}
+
+#[test]
 #[ignore = "needs CRIBBLE_DATA"]
 fn the_round_trip_is_exact_on_every_mail_corpus() {
     let corpora = fs::read_dir(data("mail")).unwrap().map(|entry| entry.unwrap().path());
