@@ -1,7 +1,12 @@
-//! Calendar invitations (RFC 5545), whose events a mail program shows like a body.
+//! Calendar invitations (RFC 5545), whose events a mail program shows like a body, and
+//! vCards, which are written the same way.
+
+use memchr::memmem;
 
 use super::{Analysis, Failure, Input, page};
 use crate::mail::{charset, encoding};
+
+const QUOTED_PRINTABLE: &str = "QUOTED-PRINTABLE";
 
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
     // Lines are folded at any byte, even inside a character.
@@ -9,10 +14,18 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
     let has_bom = encoding_rs::Encoding::for_bom(file.bytes).is_some();
     let decoded = has_bom.then(|| charset::decode("", file.bytes));
     let bytes = decoded.as_deref().map_or(&file.bytes[..], str::as_bytes);
+    let mut is_quoted = false;
     for line in bytes.split(|it| matches!(it, b'\r' | b'\n')).filter(|line| !line.is_empty()) {
         match line {
             [b' ' | b'\t', rest @ ..] => unfolded.extend_from_slice(rest),
-            _ => unfolded.extend(b"\n".iter().chain(line)),
+            // Quoted-printable, which the first versions of both formats use, folds by itself.
+            _ if is_quoted && unfolded.pop_if(|last| *last == b'=').is_some() => {
+                unfolded.extend_from_slice(line);
+            }
+            _ => {
+                is_quoted = memmem::find(line, QUOTED_PRINTABLE.as_bytes()).is_some();
+                unfolded.extend(b"\n".iter().chain(line));
+            }
         }
     }
     for property in charset::decode("", &unfolded).lines().filter_map(Property::parse) {
@@ -36,6 +49,8 @@ impl<'a> Property<'a> {
             character == ':' && !in_quotes
         })?;
         let (name, parameters) = head.split_once(';').unwrap_or((head, ""));
+        // A vCard may put a group before the name, as in `item1.URL`.
+        let name = name.rsplit('.').next()?;
         Some(Self { name: name.to_ascii_uppercase(), parameters, value })
     }
 
@@ -46,6 +61,14 @@ impl<'a> Property<'a> {
         Some(value.trim_matches('"'))
     }
 
+    fn text(&self) -> String {
+        if !self.parameters.contains(QUOTED_PRINTABLE) {
+            return unescape(self.value);
+        }
+        let bytes = encoding::quoted_printable(self.value.as_bytes()).bytes;
+        unescape(&charset::decode(self.parameter("CHARSET").unwrap_or_default(), &bytes))
+    }
+
     fn add_to(&self, found: &mut Analysis) {
         let is_base64 = self.parameter("ENCODING").is_some_and(|it| it.starts_with(['B', 'b']));
         match self.name.as_str() {
@@ -53,16 +76,20 @@ impl<'a> Property<'a> {
                 let name = self.parameter("FILENAME").unwrap_or("attachment");
                 found.add_file(name, encoding::base64(self.value.as_bytes()).bytes);
             }
+            "PHOTO" | "LOGO" if is_base64 => {
+                found.add_part("photo", encoding::base64(self.value.as_bytes()).bytes);
+            }
             "ATTACH"
             | "URL"
             | "CONFERENCE"
             | "X-GOOGLE-CONFERENCE"
             | "X-MICROSOFT-SKYPETEAMSMEETINGURL" => {
-                found.add_link(&unescape(self.value), "", "");
+                found.add_link(&self.text(), "", "");
             }
             "ORGANIZER" => found.add_text(self.parameter("CN").unwrap_or_default(), ""),
-            "SUMMARY" | "DESCRIPTION" | "LOCATION" | "COMMENT" | "CONTACT" | "X-ALT-DESC" => {
-                let text = unescape(self.value);
+            "SUMMARY" | "DESCRIPTION" | "LOCATION" | "COMMENT" | "CONTACT" | "X-ALT-DESC"
+            | "FN" | "ORG" | "TITLE" | "TEL" | "NOTE" => {
+                let text = self.text();
                 // Google writes markup into the plain description.
                 if self.name == "X-ALT-DESC" || text.contains("</") {
                     page::read_markup(&text, found);

@@ -24,6 +24,7 @@ mod windows;
 pub(crate) use analysis::{Contents, Embedded, Input};
 pub(crate) use cache::Cache;
 pub(crate) use likely_passwords::likely_passwords;
+pub(crate) use script::OUTSIDE_BROWSER;
 pub(crate) use table::has_analyser;
 
 use analysis::{Analysis, Failure};

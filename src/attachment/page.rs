@@ -6,6 +6,9 @@ use crate::mail::{self, charset, html};
 /// A page with less visible text than this is a shell around its script.
 const BLANK_PAGE_CHARS: usize = 200;
 
+/// The rows of the smallest QR code that holds an address make up more shapes than this.
+const CODE_SHAPES: usize = 100;
+
 pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
     read(&html::decode(file.charset, file.bytes), found);
     Ok(())
@@ -43,12 +46,24 @@ fn read(markup: &str, found: &mut Analysis) {
     if charset::is_garbled(&page.text) {
         found.leave_unread("", "its charset is missing, wrong or not supported");
     }
+    if is_blank && shapes(markup) >= CODE_SHAPES {
+        found.leave_unread("", "its many shapes are not searched for a QR code");
+    }
     if !page.script.trim().is_empty() {
         found.add_trait("script");
         // The libraries in a report are full of addresses to which nobody is sent.
         script::read(&page.script, is_blank || page.has_password_field, found);
         script::find_payloads(markup, found);
     }
+}
+
+/// About how many shapes an SVG draws: each is an element, or starts with a move within a path.
+fn shapes(markup: &str) -> usize {
+    let paths = markup.split(" d=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
+    let elements = ["rect ", "circle ", "use ", "polygon "].map(|name| {
+        markup.match_indices(name).filter(|(at, _)| markup[..*at].ends_with(['<', ':'])).count()
+    });
+    paths.map(|path| path.matches(['M', 'm']).count()).chain(elements).sum()
 }
 
 /// Adds what markup shows, links to and holds in `data:` URIs.

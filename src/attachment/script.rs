@@ -1,15 +1,18 @@
-//! Where a page's script leads and what it decodes, as far as its constants show. Nothing is run.
+//! Where a script leads and what it decodes, as far as its constants show. Nothing is run.
 
 use percent_encoding::percent_decode_str;
 
-use super::{Analysis, markers, page};
+use super::{Analysis, Failure, Input, markers, page, text};
 use crate::identify;
-use crate::mail::encoding;
+use crate::mail::{charset, encoding};
 
 /// The base64 of the shortest address, `http://a.bc`, is no shorter.
 const SHORTEST_PAYLOAD: usize = 15;
 /// How often text is decoded that was itself decoded.
 const MOST_LAYERS: usize = 4;
+
+/// From this size on, a page's script is taken to hold a library.
+const LIBRARY_BYTES: usize = 64 << 10;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
@@ -25,6 +28,28 @@ const REDIRECTS: [&str; 8] = [
     "window.open(",
 ];
 
+/// The trait of a script that the system runs, with the reader's rights.
+pub(crate) const OUTSIDE_BROWSER: &str = "runs outside a browser";
+
+/// All that Windows Script Host gives a script with which to reach files, programs or the network.
+const HOST_OBJECTS: [&str; 4] = ["ActiveXObject", "WScript", "WSH", "GetObject"];
+
+/// The ways in which JScript gets at an object without spelling its name.
+const INDIRECTIONS: [&str; 5] = ["[", "eval", "Function", "constructor", "\\u"];
+
+/// A script that is a file of its own.
+pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
+    text::analyse(file, found)?;
+    let source = charset::decode("", file.bytes);
+    if HOST_OBJECTS.iter().any(|name| source.contains(name)) {
+        found.add_trait(OUTSIDE_BROWSER);
+    }
+    if INDIRECTIONS.iter().any(|mark| source.contains(mark)) {
+        return Err("what the script computes is not analysed".into());
+    }
+    Ok(())
+}
+
 /// Adds the addresses that the script sends the reader to, or with `takes_all` every one in it.
 pub(super) fn read(script: &str, takes_all: bool, found: &mut Analysis) {
     let mut code = resolve_escapes(script);
@@ -36,7 +61,12 @@ pub(super) fn read(script: &str, takes_all: bool, found: &mut Analysis) {
             if !rest.starts_with('=') && !code[..at].ends_with(['?', '&']) {
                 found.add_trait("redirects");
                 let target = rest.strip_prefix(QUOTES).and_then(|it| it.split(QUOTES).next());
-                found.add_link(target.unwrap_or_default(), "", "script");
+                match target {
+                    Some(target) => found.add_link(target, "", "script"),
+                    // The libraries in a report can all do so.
+                    None if script.len() >= LIBRARY_BYTES => {}
+                    None => found.leave_unread("script", "where it sends the reader is computed"),
+                }
             }
         }
     }

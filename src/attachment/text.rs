@@ -1,7 +1,7 @@
 //! Plain text files.
 
 use super::{Analysis, Failure, Input, office, page};
-use crate::mail::charset;
+use crate::mail::{charset, html};
 
 /// What Windows looks for near the start of an XML file to open it in an office program.
 const FLAT_DOCUMENTS: [&str; 3] = ["<?mso-application", "<office:document", ":wordDocument"];
@@ -17,6 +17,10 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
         return page::analyse_archive(file, found);
     }
     found.add_text(&text, "");
+    // Word and Excel take markup for a page, however it starts.
+    if head.starts_with('<') {
+        found.with_links("", |links| html::read(&text, links));
+    }
     // Excel takes such a cell of a CSV file for a formula.
     let mut cells = text.split([',', ';', '\t', '\n']).map(|cell| cell.trim_start_matches('"'));
     if text.contains("'!")

@@ -10,6 +10,9 @@ use super::table::{self, ATTACHED, DECOYS, FLAT_OFFICE_MARKS, Row, SCANNED};
 /// PDF readers and browsers look this far for the start of what they show.
 const SNIFFED_BYTES: usize = 1024;
 
+/// The sizes of `~$name.docx`, in which Word and Excel note who has a document open.
+const OWNER_FILE_BYTES: [usize; 2] = [162, 165];
+
 const HTA_TAG: &str = "<hta:application";
 
 /// What an attached file is.
@@ -144,6 +147,9 @@ fn by_claim(claim: Option<&Row>, head: &[u8]) -> Format {
         _ if head.is_empty() => Format::Other,
         // Office opens plain text under any of its extensions.
         Some(row) if row.kind == FileKind::Office && !is_binary(head) => Format::Text,
+        Some(row) if row.kind == FileKind::Office && OWNER_FILE_BYTES.contains(&head.len()) => {
+            Format::Other
+        }
         Some(row) if row.format.is_text() => row.format,
         Some(Row { format: format @ Format::Unanalysed(_), .. }) => *format,
         Some(row) if matches!(row.kind, FileKind::Pdf | FileKind::Office) => row.format,

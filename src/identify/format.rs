@@ -68,6 +68,8 @@ pub enum Format {
     OneNote,
     /// An iCalendar invitation.
     Calendar,
+    /// A contact card.
+    Vcard,
     /// Plain text.
     Text,
     /// A web page.
@@ -134,7 +136,10 @@ impl Format {
     /// Whether the format is text, which no signature need announce.
     pub(super) fn is_text(self) -> bool {
         use Format::*;
-        matches!(self, Text | Html | Mhtml | Svg | Calendar | Url | Script | Rtf | FlatOffice)
+        matches!(
+            self,
+            Text | Html | Mhtml | Svg | Calendar | Vcard | Url | Script | Rtf | FlatOffice
+        )
     }
 }
 

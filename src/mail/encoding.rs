@@ -71,7 +71,7 @@ fn without_footer(encoded: &[u8]) -> &[u8] {
 }
 
 /// Keeps a bad escape as text.
-pub(super) fn quoted_printable(encoded: &[u8]) -> Decoded {
+pub(crate) fn quoted_printable(encoded: &[u8]) -> Decoded {
     /// Copying a whole line each time is quicker than copying just what is needed.
     const LINE: usize = 80;
 

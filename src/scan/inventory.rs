@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
-use crate::attachment::{Cache, Contents};
+use crate::attachment::{Cache, Contents, OUTSIDE_BROWSER};
 use crate::container::{Budget, Passwords};
 use crate::identify::{FileKind, Format, Identity};
 use crate::limits::{ATTACHMENT_TEXT, MESSAGE_LINKS};
@@ -81,6 +81,9 @@ impl<'a> Inventory<'a> {
             traits: identity.disguises.clone(),
             ..File::default()
         };
+        if file.kind == FileKind::Script && !name.ends_with(".js") {
+            file.add_trait(OUTSIDE_BROWSER);
+        }
         let mut archive = None;
         match holder {
             Holder::Message { is_inline, .. } => {

@@ -62,3 +62,48 @@ fn text_files_are_read_or_named() {
     assert!(Found::in_file("a.csv", "a,=inert|' x'!A0\n").has("dde"));
     assert!(!Found::in_file("a.csv", "a,='b|c'!A0,=1+1\n").has("dde"));
 }
+
+#[test]
+fn links_are_found_in_cards_old_invitations_and_any_text() {
+    let url = "https://a.example/b";
+    for (name, content) in [
+        ("a.vcf", "BEGIN:VCARD\r\nitem1.URL;type=pref:https\\://a.ex\r\n ample/b\r\n"),
+        ("a.vcs", "BEGIN:VCALENDAR\nDESCRIPTION;QUOTED-PRINTABLE:https://a=2Eex=\nample/b\n"),
+        ("a.xls", "<table><td><a href='https&#58;//a.example/b'>Open</a>"),
+        ("a.md", "[Open](https://a.example/b)"),
+        ("a.webloc", "<plist><string>https://a.example/b</string></plist>"),
+    ] {
+        let found = Found::in_file(name, content);
+        assert_eq!((found.urls(), &*found.unread()), (vec![url], ""), "{name}");
+    }
+}
+
+#[test]
+fn a_computed_redirect_and_a_drawn_code_are_named() {
+    let page = "<script>location.href = parts.join('')</script>";
+    assert!(Found::in_file("a.html", page).unread().contains("is computed"));
+    let drawing = |shapes| format!("<svg><path d='{}'/></svg>", "M1 1h1v1z".repeat(shapes));
+    assert!(Found::in_file("a.svg", drawing(200)).unread().contains("QR code"));
+    assert_eq!(Found::in_file("a.svg", drawing(20)).unread(), "");
+}
+
+#[test]
+fn the_names_of_source_files_excuse_no_script_that_windows_would_run() {
+    for (name, script, verdict) in [
+        ("menu.js", "function open() { menu.hidden = false }", "benign"),
+        ("menu.js", "this['W' + 'Script'].Echo('inert')", "unknown"),
+        ("menu.js", "WScript.Echo('inert')", "suspicious"),
+        ("menu.bat", "echo inert", "suspicious"),
+    ] {
+        let sources = zip(&[("README", b"x"), ("a.css", b"x"), (name, script.as_bytes())]);
+        let scratch = crate::support::Scratch::new();
+        scratch.write("m.eml", crate::support::pack::carrying("a.zip", &sources));
+        assert_eq!(scratch.scan(&["m.eml"]).items()[0]["verdict"], verdict, "{script}");
+    }
+}
+
+#[test]
+fn the_owner_file_of_an_open_document_is_no_damaged_document() {
+    let folder = zip(&[("~$notes.docx", &[&b"\x03Bob"[..], &[0; 158]].concat())]);
+    assert_eq!(Found::in_file("a.zip", folder).unread(), "");
+}

@@ -144,7 +144,7 @@ fn honest_mail_trips_nothing_weighty() {
     let tracked = "<img src=logo.png><a href='https://click.mailer.example/1'>www.shop.example</a> \
                    <a href='https://click.mailer.example/2'>facebook.com/shop</a>";
     let shop = |text: &str| mail("Shop <news@shop.example>", "pass", &format!("{text} {tracked}"));
-    let sources = zipped(&[("a/README", b"x"), ("a/index.js", b"x"), ("a/build.bat", b"x")]);
+    let sources = zipped(&[("a/README", b"x"), ("a/index.js", b"x"), ("a/index.css", b"x")]);
     let report = format!("<html><script>new Blob([atob('')])</script>{}", "<p>A result".repeat(50));
     let honest = [
         shop(
