@@ -28,7 +28,8 @@ pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure>
             }
         }
     }
-    for property in charset::decode("", &unfolded).lines().filter_map(Property::parse) {
+    let label = if has_bom { "" } else { file.charset };
+    for property in charset::decode(label, &unfolded).lines().filter_map(Property::parse) {
         property.add_to(found);
     }
     Ok(())

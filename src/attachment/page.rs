@@ -70,6 +70,7 @@ fn shapes(markup: &str) -> usize {
 pub(super) fn read_markup(markup: &str, found: &mut Analysis) -> html::Page {
     let mut page = found.with_links("", |links| html::read(markup, links));
     found.add_text(&page.text, "");
+    page.script_sources.iter().for_each(|source| found.add_link(source, "", "script"));
     for (number, file) in (1..).zip(page.embedded.drain(..)) {
         let subtype =
             file.media_type.rsplit('/').next().unwrap_or_default().trim_end_matches("+xml");

@@ -23,6 +23,7 @@ use super::{Analysis, Failure, Input, package, remote};
 use crate::container::Budget;
 use crate::identify::{FileKind, Format, Identity};
 use crate::limits::{ATTACHMENT_INSPECTION, LimitExceeded};
+use crate::mail::html;
 
 const MACROS: &str = "macros";
 const AUTO_RUN: &str = "macros start on opening";
@@ -94,7 +95,15 @@ fn read_part(
     let is_named_xml = matches!(extension, "xml" | "rels" | "vml" | "rdf");
     match xml::as_markup(content).filter(|_| !is_page) {
         Some(markup) => xml::read(&markup, path, hyperlinks, document).map(|()| is_named_xml),
-        None => Ok(content.is_empty() || path == "mimetype"),
+        None => {
+            // Word shows an imported chunk of text or markup under any name.
+            let is_unknown =
+                || Identity::of(path, "", content, Format::Other).format == Format::Other;
+            if let Some(text) = str::from_utf8(content).ok().filter(|_| is_unknown()) {
+                document.found.with_links(path, |links| html::read(text, links));
+            }
+            Ok(content.is_empty() || path == "mimetype")
+        }
     }
 }
 

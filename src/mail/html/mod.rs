@@ -38,6 +38,8 @@ pub(crate) struct Page {
     pub redirects: bool,
     /// The source of all its scripts.
     pub script: String,
+    /// The addresses from which it loads further scripts.
+    pub script_sources: Vec<String>,
     pub embedded: Vec<Embedded>,
 }
 
@@ -193,6 +195,10 @@ impl Reader<'_> {
             }
             b"iframe" | b"frame" | b"embed" | b"object" => {
                 self.links.add(&tag.get(Attribute::Source).unwrap_or_default(), "");
+            }
+            b"script" => {
+                let source = tag.get(Attribute::Source).or_else(|| tag.get(Attribute::Href));
+                self.page.script_sources.extend(source.map(String::from));
             }
             b"link" => {}
             _ => {

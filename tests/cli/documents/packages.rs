@@ -125,3 +125,9 @@ fn a_caption_does_not_make_a_picture_into_text() {
     let letter = format!("<p><t>{}</t></p>", "Minutes ".repeat(8));
     assert_eq!(with((TEXT.0, letter.as_bytes())), "");
 }
+
+#[test]
+fn an_imported_chunk_gives_its_links_under_any_name() {
+    let found = with_part("word/chunk.dat", "Please <a href='https://a.example/'>sign</a>");
+    assert_eq!(found.urls(), ["https://a.example/"]);
+}

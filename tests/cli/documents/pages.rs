@@ -70,6 +70,7 @@ fn links_are_found_in_cards_old_invitations_and_any_text() {
         ("a.vcf", "BEGIN:VCARD\r\nitem1.URL;type=pref:https\\://a.ex\r\n ample/b\r\n"),
         ("a.vcs", "BEGIN:VCALENDAR\nDESCRIPTION;QUOTED-PRINTABLE:https://a=2Eex=\nample/b\n"),
         ("a.xls", "<table><td><a href='https&#58;//a.example/b'>Open</a>"),
+        ("a.html", "<p>Minutes<script src='https://a.example/b'></script>"),
         ("a.md", "[Open](https://a.example/b)"),
         ("a.webloc", "<plist><string>https://a.example/b</string></plist>"),
     ] {
@@ -106,4 +107,13 @@ fn the_names_of_source_files_excuse_no_script_that_windows_would_run() {
 fn the_owner_file_of_an_open_document_is_no_damaged_document() {
     let folder = zip(&[("~$notes.docx", &[&b"\x03Bob"[..], &[0; 158]].concat())]);
     assert_eq!(Found::in_file("a.zip", folder).unread(), "");
+}
+
+#[test]
+fn an_invitation_is_read_in_its_declared_charset() {
+    let invitation = b"BEGIN:VCALENDAR\nSUMMARY:\xd0\xcc\xc1\xce\n";
+    let message = crate::support::pack::carrying("a.ics", invitation)
+        .replace("application/octet-stream", "text/calendar; charset=koi8-r");
+    let found = Found::in_message(message, &[]);
+    assert_eq!((found.text(), &*found.unread()), ("план", ""));
 }
