@@ -55,7 +55,7 @@ pub(super) fn charge(budget: &Budget, width: usize, height: usize) -> Result<(),
 }
 
 /// Makes threads take turns at large pictures. A decoder needs up to 12 bytes for each pixel that a
-/// tiny file declares, so a few at once would end the run.
+/// tiny file declares, so a few at once would use up the memory.
 pub(super) fn turn_if_large(width: usize, height: usize) -> Option<MutexGuard<'static, ()>> {
     static TURN: Mutex<()> = Mutex::new(());
     (width.saturating_mul(height) > LARGE_PIXELS)
