@@ -15,6 +15,8 @@ const ACTIVE: &str = "isactive active";
 const WITHDRAWN: &str = "revoked deleted expired";
 const EXPIRY: &str =
     "validuntil expires expiry expiration expirydate expirationdate expirationtime";
+const RANGE_START: &str = "start startip ipstart startaddress firstip ipfrom rangestart";
+const RANGE_END: &str = "end endip ipend endaddress lastip ipto rangeend";
 const VERDICT: &str = "verdict action";
 
 /// The names of columns, and the values of a type column, that tell a kind.
@@ -47,6 +49,8 @@ const NO_VALUE: [&str; 7] = ["", "-", "n/a", "na", "none", "null", "unknown"];
 #[derive(Debug)]
 pub struct Columns {
     indicators: Vec<(usize, Kind)>,
+    /// The last address of a range whose first address is the indicator.
+    range_end: Option<usize>,
     r#type: Option<usize>,
     threats: Vec<usize>,
     for_detection: Option<usize>,
@@ -74,13 +78,17 @@ impl Columns {
             Some((column, kind_named(name).or(is_among(name, "hash hashes").then_some(Kind::Any))?))
         });
         let typed: Vec<_> = typed.collect();
-        let indicators = (all(VALUE).into_iter().find(holds_entry).map(alone))
+        let range =
+            first(RANGE_START).filter(holds_entry).zip(first(RANGE_END).filter(holds_entry));
+        let indicators = (range.map(|(start, _)| vec![(start, Kind::Network)]))
+            .or(all(VALUE).into_iter().find(holds_entry).map(alone))
             .or(typed.iter().any(|(column, _)| holds_entry(column)).then_some(typed))
             .or(first(VALUE).filter(|_| first(TYPE).is_some()).map(alone))
             .or(all(LAST_RESORT).into_iter().find(holds_entry).map(alone))?;
         Some(Self {
             r#type: first(TYPE).filter(|_| matches!(indicators[..], [(_, Kind::Any)])),
             indicators,
+            range_end: range.map(|(_, end)| end),
             threats: all(THREAT),
             for_detection: first(FOR_DETECTION),
             active: first(ACTIVE),
@@ -116,9 +124,11 @@ impl Columns {
             reading.leave_out(Omission::Inactive, first);
             return Ok(());
         }
-        let values = match self.r#type.and_then(cell) {
-            Some(r#type) => self.typed_parts(r#type, first),
-            None => values,
+        let range = self.range_end.and_then(cell).map(|last| format!("{first}-{last}"));
+        let values = match (&range, self.r#type.and_then(cell)) {
+            (Some(range), _) => vec![(range.as_str(), Kind::Network)],
+            (None, Some(r#type)) => self.typed_parts(r#type, first),
+            (None, None) => values,
         };
         if values.is_empty() {
             reading.leave_out(Omission::Untestable, first);

@@ -99,6 +99,9 @@ impl Layout {
             return Ok(vec![entry]);
         }
         let cells = self.cells(line, reading);
+        if let Some(block) = block_between(&cells) {
+            return Ok(vec![block]);
+        }
         let parse = |word: &str| Entry::parse(word, Kind::Any);
         let named: Vec<_> = cells.iter().filter_map(|cell| named_address(cell)).collect();
         if !named.is_empty() && !self.has_header {
@@ -223,6 +226,13 @@ fn named_address(cell: &str) -> Option<Entry> {
 fn spaced_range(cell: &str) -> Option<Entry> {
     let entry = cell.contains(['-', '–']).then(|| Entry::parse(cell, Kind::Network))?;
     entry.filter(|entry| matches!(entry, Entry::Networks(_)))
+}
+
+/// DShield gives a block as its first and its last address. Two listed addresses seldom span one.
+fn block_between(cells: &[String]) -> Option<Entry> {
+    let [first, last, ..] = cells else { return None };
+    Entry::parse(&format!("{first}-{last}"), Kind::Network)
+        .filter(|entry| matches!(entry, Entry::Networks(blocks) if blocks.len() == 1))
 }
 
 /// The names that a line of a hosts file sends nowhere, but for those of the machine itself.

@@ -131,9 +131,13 @@ fn every_form_lists_the_evil_host_and_not_its_neighbour() {
 
 #[test]
 fn a_range_matches_the_addresses_in_it() {
-    for range in
-        ["; DROP\n203.0.113.8/29 ; SBL1", "203.0.113.9 - 203.0.113.15", "10.0.0.0/8,203.0.113.9/32"]
-    {
+    for range in [
+        "; DROP\n203.0.113.8/29 ; SBL1",
+        "203.0.113.9 - 203.0.113.15",
+        "10.0.0.0/8,203.0.113.9/32",
+        "# Top attackers\n203.0.113.8\t203.0.113.15\t29\t310\tEXAMPLE\tabuse@example.net",
+        "Start,End,Attacks,email\n203.0.113.3,203.0.113.14,310,abuse@example.net",
+    ] {
         assert_eq!(
             scan(range, &["http://0xcb007109/", "http://203.0.113.16/"]).0,
             ["list", ""],
