@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::learn::Pipeline;
 use crate::scan;
-use crate::training::mail::{self, MailCorpus, Start};
+use crate::training::mail::{self, BaseModel, MailCorpus};
 use crate::training::table::{self, Layout};
 use crate::training::{Corpus, TrainingError, apps};
 
@@ -81,9 +81,9 @@ pub struct Mail {
 impl Mail {
     fn read(&self, options: &scan::Options) -> Result<MailCorpus, TrainingError> {
         let start = match &self.base {
-            Some(model) => Start::file(model)?,
-            None if self.from_scratch => Start::nothing(),
-            None => Start::shipped(),
+            Some(model) => BaseModel::file(model)?,
+            None if self.from_scratch => BaseModel::nothing(),
+            None => BaseModel::shipped(),
         };
         match &self.mailbox {
             Some(mailbox) => MailCorpus::from_mailbox(mailbox, start, options),

@@ -4,8 +4,8 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use super::authentication::Authentication;
-use super::file::File;
 use super::forward::Forward;
+use crate::identify::{FileKind, Format};
 use crate::record::Unread;
 
 /// One message as its reader would see it. A fact that is missing or hidden is `None` or empty.
@@ -94,6 +94,11 @@ impl MailFacts {
         self.quotation_depth > 0
     }
 
+    /// Every file that the message carries, at any depth, each before the files inside it.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.attachments.iter().flat_map(|attachment| &attachment.files)
+    }
+
     /// About how much memory these facts take, which a small stored message may far exceed.
     pub(crate) fn held_bytes(&self) -> usize {
         let of_links = |links: &[Link]| -> usize {
@@ -177,4 +182,45 @@ pub struct Attachment {
     pub is_inline: bool,
     /// What the attachment is, followed by each file in it at any depth. The scan fills this.
     pub files: Vec<File>,
+}
+
+/// An attachment, or a file inside one.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct File {
+    /// The name, or the path inside its archive. Never use it as a path.
+    pub name: String,
+    /// Its address within the message, such as `invoice.zip!invoice.pdf`.
+    pub path: String,
+    /// What opening it would do: by content where that tells, else by name.
+    pub kind: FileKind,
+    /// How it is encoded.
+    pub format: Format,
+    /// The digest of its content, if all of that could be read.
+    pub sha256: Option<String>,
+    /// What is notable about it, such as `macros` or `double extension`.
+    pub traits: Vec<&'static str>,
+    /// Where it leads. [`MailFacts::links`] holds these too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// What it shows, normalised like [`MailFacts::text`].
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    /// The tricks that were undone to make `text` readable.
+    #[serde(skip)]
+    pub salt: Salt,
+    /// Nobody would open it as a file: a logo in the body, or a document's picture or font.
+    #[serde(skip)]
+    pub is_decoration: bool,
+}
+
+impl File {
+    pub(crate) fn add_trait(&mut self, name: &'static str) {
+        if !self.traits.contains(&name) {
+            self.traits.push(name);
+        }
+    }
+
+    fn held_bytes(&self) -> usize {
+        size_of::<Self>() + self.name.len() + self.path.len() + self.text.len()
+    }
 }

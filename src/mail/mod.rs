@@ -12,7 +12,6 @@ mod comment;
 pub(crate) mod domain;
 pub(crate) mod encoding;
 mod facts;
-pub(crate) mod file;
 mod flowed;
 pub(crate) mod folder;
 mod forward;
@@ -29,9 +28,9 @@ pub(crate) mod text;
 
 use bytes::Bytes;
 
+pub use crate::identify::FileKind;
 pub use authentication::{Authentication, Outcome};
-pub use facts::{Address, Attachment, Link, MailFacts, Salt};
-pub use file::{File, FileKind};
+pub use facts::{Address, Attachment, File, Link, MailFacts, Salt};
 pub use forward::Forward;
 use header::{Field, Headers};
 

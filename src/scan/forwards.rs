@@ -3,10 +3,10 @@
 use std::ops::ControlFlow::{self, Continue};
 
 use super::address::{Place, Steps};
-use super::found::{Candidate, Found, Payload, Sink};
+use super::found::{Candidate, ForwardedParts, Found, Payload, Sink};
 use super::unpacker::Unpacker;
 use crate::container::Content;
-use crate::mail::{Attachment, Link, MailFacts};
+use crate::mail::MailFacts;
 use crate::record::{Record, Unread};
 use crate::verdict::CARRIES_FLAGGED_ITEM;
 
@@ -14,22 +14,6 @@ use crate::verdict::CARRIES_FLAGGED_ITEM;
 const STEP: &str = "forwarded";
 /// Each forward in a chain repeats all that follow. Deeper ones are judged as the text of these.
 const DEEPEST_QUOTATION: u8 = 3;
-
-/// What a quoted message takes over from the one that quotes it: mail programs forward the
-/// attachments along with the text, and they are already analysed.
-pub(super) struct Inheritance {
-    attachments: Vec<Attachment>,
-    links: Vec<Link>,
-    quotation_depth: u8,
-}
-
-impl Inheritance {
-    pub fn pass_to(self, original: &mut MailFacts) {
-        original.attachments = self.attachments;
-        original.links.extend(self.links);
-        original.quotation_depth = self.quotation_depth;
-    }
-}
 
 /// Passes `sink` the message that this one quotes. `unread` is what neither of them was read for.
 pub(super) fn unpack(
@@ -54,12 +38,12 @@ pub(super) fn unpack(
     let candidate = Candidate { is_message: true, unread: unread.to_vec(), ..candidate };
     unpacker.enter(candidate, Content::Blob(forward.original.clone().into()), &mut |mut found| {
         if let Payload::Message { stored, .. } = found.payload {
-            let inheritance = Inheritance {
+            let forwarded = ForwardedParts {
                 attachments: message.attachments.clone(),
                 links: message.links.iter().filter(|it| it.place.is_some()).cloned().collect(),
                 quotation_depth: message.quotation_depth + 1,
             };
-            found.payload = Payload::Quoted(stored, inheritance);
+            found.payload = Payload::Quoted(stored, forwarded);
         }
         sink(found)
     })

@@ -4,13 +4,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use super::address::{Place, Steps};
-use super::forwards::Inheritance;
 use super::inventory::Carried;
 use super::walk::Source;
 use crate::blob::Blob;
 use crate::container::{self, ContainerError, Content};
 use crate::identify::{self, Format};
 use crate::limits::{Limit, SEEKABLE_SIZE};
+use crate::mail::{Attachment, Link, MailFacts};
 use crate::record::Unread;
 
 const APP_WEIGHT: u64 = 16 << 20;
@@ -39,7 +39,7 @@ pub(super) enum Payload {
         file: Option<PathBuf>,
     },
     /// The original of an inline forward.
-    Quoted(Blob, Inheritance),
+    Quoted(Blob, ForwardedParts),
     /// A document that the user named.
     Document(Blob),
     /// One of the files that a message carries, for the lists of hashes.
@@ -207,5 +207,21 @@ impl<'a> Candidate<'a> {
         } else {
             self.found(Payload::Skipped)
         }
+    }
+}
+
+/// What a quoted message takes over from the one that quotes it: mail programs forward the
+/// attachments along with the text, and they are already analysed.
+pub(super) struct ForwardedParts {
+    pub attachments: Vec<Attachment>,
+    pub links: Vec<Link>,
+    pub quotation_depth: u8,
+}
+
+impl ForwardedParts {
+    pub fn pass_to(self, original: &mut MailFacts) {
+        original.attachments = self.attachments;
+        original.links.extend(self.links);
+        original.quotation_depth = self.quotation_depth;
     }
 }

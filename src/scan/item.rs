@@ -113,10 +113,10 @@ impl Item {
                 self.facts = ItemFacts::Message(Box::new(message));
                 return Ok(());
             }
-            Payload::Quoted(stored, inheritance) => {
+            Payload::Quoted(stored, forwarded) => {
                 // Whatever it could not read is already named by the message that quotes it.
                 let mut message = mail::read(stored.bytes()?);
-                inheritance.pass_to(&mut message);
+                forwarded.pass_to(&mut message);
                 self.facts = ItemFacts::Message(Box::new(message));
                 return Ok(());
             }

@@ -18,7 +18,7 @@ use crate::mail::MailFacts;
 use crate::model::Models;
 use crate::record::{Record, Unread};
 use crate::rules::{AllowList, Indicators, RuleError, RuleFile, RuleSet, Target};
-use crate::verdict::{self, Case};
+use crate::verdict::{self, Detections};
 
 /// A run of items ends once their facts take this much memory.
 const RUN_BYTES: usize = 2 << 20;
@@ -38,7 +38,7 @@ pub(super) struct Judge {
 struct Pending {
     item: Item,
     context: Arc<Context>,
-    case: Case,
+    detections: Detections,
     /// What its mailbox says about it.
     notes: Vec<String>,
     /// The records of everything that it carries.
@@ -99,17 +99,17 @@ impl Judge {
 
     /// Unpacks an item, judges what it carries, and looks it up in the user's lists.
     fn prepare(&self, item: Item, context: Arc<Context>, unpacker: &Unpacker) -> Pending {
-        let (case, notes, carried) = Default::default();
-        let mut pending = Pending { item, context, case, notes, carried, is_hostile: false };
+        let (detections, notes, carried) = Default::default();
+        let mut pending = Pending { item, context, detections, notes, carried, is_hostile: false };
         pending.step(|pending| self.unpack_and_look_up(pending, unpacker));
         pending
     }
 
     fn unpack_and_look_up(&self, pending: &mut Pending, unpacker: &Unpacker) -> io::Result<()> {
-        let Pending { item, context, case, carried, .. } = pending;
-        case.allowance = listed::allowance(&self.allowed, item)?;
+        let Pending { item, context, detections, carried, .. } = pending;
+        detections.allow_list_match = listed::allow_list_match(&self.allowed, item)?;
         let mut search = self.indicators.search();
-        if !case.is_allowed_whole() {
+        if !detections.is_allowed_whole() {
             let (prefix, mut unread) = (item.place.address.len() + 1, Vec::new());
             let flow = item.unpack(unpacker, &self.cache, &mut |found| {
                 let inherited = found.unread.len();
@@ -128,7 +128,7 @@ impl Judge {
                             .first()
                             .filter(|_| records[0].unread.len() > inherited);
                         unread.extend(first.map(|first| Unread::new(&name, &first.why)));
-                        case.carry(&name, &records[0]);
+                        detections.carry(&name, &records[0]);
                         carried.extend(records);
                     }
                 }
@@ -141,7 +141,7 @@ impl Judge {
         }
         if let Some(mut search) = search {
             let network = listed::look_up(&mut search, item)?;
-            case.indicators = search.findings(network).collect();
+            detections.indicators = search.findings(network).collect();
         }
         Ok(())
     }
@@ -154,19 +154,19 @@ impl Judge {
 
     fn apply_rules(
         &self,
-        Pending { item, context, case, notes, carried, is_hostile }: &mut Pending,
+        Pending { item, context, detections, notes, carried, is_hostile }: &mut Pending,
     ) -> io::Result<()> {
         match &item.facts {
             ItemFacts::App(app) => {
                 let compile = || RuleSet::new::<ApkFacts>(Target::Apk, &[]).expect(TESTED);
-                case.target = Some(Target::Apk);
-                case.findings = self.apk_rules.get_or_init(compile).findings(app.as_ref());
+                detections.target = Some(Target::Apk);
+                detections.findings = self.apk_rules.get_or_init(compile).findings(app.as_ref());
             }
             ItemFacts::Message(message) => {
-                *notes = self.weigh_mail(message, item, context, case);
+                *notes = self.weigh_mail(message, item, context, detections);
                 item.unread.extend(context.unread());
                 if !forwards::originals(carried).is_empty() {
-                    let mut own = Case::default();
+                    let mut own = Detections::default();
                     self.weigh_mail(&message.without_forwarded_mail(), item, context, &mut own);
                     *is_hostile = verdict::decide(own, true).verdict.is_flagged();
                 }
@@ -182,23 +182,23 @@ impl Judge {
         message: &MailFacts,
         item: &Item,
         context: &Context,
-        case: &mut Case,
+        detections: &mut Detections,
     ) -> Vec<String> {
         let compile = || RuleSet::new::<MailEvidence>(Target::Mail, &[]).expect(TESTED);
         let evidence = MailEvidence::new(message, context);
-        case.target = Some(Target::Mail);
-        case.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
+        detections.target = Some(Target::Mail);
+        detections.findings = self.mail_rules.get_or_init(compile).findings(&evidence);
         // The models know mail, and would take a lone document for a message without words.
         let model = self.models.mail().filter(|_| !item.is_document);
-        case.mail_scores = model.map(|it| it.weigh(&evidence)).unwrap_or_default();
+        detections.mail_scores = model.map(|it| it.weigh(&evidence)).unwrap_or_default();
         let by_sender = || listed::sender_allowance(&self.allowed, item, &evidence);
-        case.allowance = case.allowance.take().or_else(by_sender);
+        detections.allow_list_match = detections.allow_list_match.take().or_else(by_sender);
         evidence.notes()
     }
 
-    fn apply_models(&self, Pending { item, case, .. }: &mut Pending) -> io::Result<()> {
+    fn apply_models(&self, Pending { item, detections, .. }: &mut Pending) -> io::Result<()> {
         match &item.facts {
-            ItemFacts::App(app) => case.app_scores = self.models.score_apk(app),
+            ItemFacts::App(app) => detections.app_scores = self.models.score_apk(app),
             // A message is scored along with its rules, which share its evidence.
             ItemFacts::Message(_) | ItemFacts::Unreadable => {}
         }
@@ -211,26 +211,28 @@ impl Pending {
     fn step(&mut self, step: impl FnOnce(&mut Self) -> io::Result<()>) {
         if let Err(why) = guarded(|| step(self)).and_then(|outcome| Ok(outcome?)) {
             self.item.give_up(why);
-            self.case = Case::default();
+            self.detections = Detections::default();
         }
     }
 }
 
-fn conclude(Pending { item, context, case, notes, mut carried, is_hostile }: Pending) -> Judged {
-    let mut record = record(&item, &context, case, notes);
+fn conclude(
+    Pending { item, context, detections, notes, mut carried, is_hostile }: Pending,
+) -> Judged {
+    let mut record = record(&item, &context, detections, notes);
     forwards::join(&mut record, &mut carried, is_hostile);
     let records = std::iter::once(record).chain(carried).collect();
     Judged { item, context, records }
 }
 
-fn record(item: &Item, context: &Context, case: Case, notes: Vec<String>) -> Record {
+fn record(item: &Item, context: &Context, detections: Detections, notes: Vec<String>) -> Record {
     let complete = item.unread.is_empty();
-    let ruling = verdict::decide(case, complete);
+    let assessment = verdict::decide(detections, complete);
     let (mut apk, mut message) = (None, None);
     match &item.facts {
         ItemFacts::App(app) => apk = Some(app.summary()),
         ItemFacts::Message(facts) => {
-            let summary = message.insert(facts.summary(ruling.verdict.is_flagged()));
+            let summary = message.insert(facts.summary(assessment.verdict.is_flagged()));
             (summary.context, summary.thread) = (notes, context.thread(facts));
             summary.own_domains = context.own_domains(facts);
             match context.replies(facts) {
@@ -246,11 +248,11 @@ fn record(item: &Item, context: &Context, case: Case, notes: Vec<String>) -> Rec
         depth: item.place.steps,
         kind: item.kind.to_owned(),
         sha256: item.sha256.clone(),
-        verdict: ruling.verdict,
-        score: ruling.score,
+        verdict: assessment.verdict,
+        score: assessment.score,
         complete,
-        findings: ruling.findings,
-        models: ruling.models,
+        findings: assessment.findings,
+        models: assessment.models,
         unread: item.unread.clone(),
         counted_with: None,
         origin: item.place.origin.clone(),

@@ -8,24 +8,27 @@ use crate::evidence::Facts;
 use crate::evidence::mail::MailEvidence;
 use crate::record::Verdict;
 use crate::rules::{AllowList, IndicatorSearch};
-use crate::verdict::Allowance;
+use crate::verdict::AllowListMatch;
 
 /// Why the user vouches for an item, if they do.
-pub(super) fn allowance(allowed: &AllowList, item: &Item) -> io::Result<Option<Allowance>> {
+pub(super) fn allow_list_match(
+    allowed: &AllowList,
+    item: &Item,
+) -> io::Result<Option<AllowListMatch>> {
     if allowed.is_empty() {
         return Ok(None);
     }
     if let Some(sha256) = item.sha256.as_ref().filter(|&hash| allowed.contains(hash)) {
         let splits = item.files[1..].iter().map(|split| split.sha256());
         if splits.collect::<io::Result<Vec<_>>>()?.iter().all(|hash| allowed.contains(hash)) {
-            return Ok(Some(Allowance::File(sha256.clone())));
+            return Ok(Some(AllowListMatch::File(sha256.clone())));
         }
     }
     let ItemFacts::App(app) = &item.facts else { return Ok(None) };
     let listed = |signers: Vec<String>| signers.into_iter().find(|one| allowed.contains(one));
     // Verifying reads the whole app again, so it waits until a claimed signer is listed.
     let verified = listed(app.summary().signers).and_then(|_| listed(app.verified_signers()));
-    Ok(verified.map(Allowance::Signer))
+    Ok(verified.map(AllowListMatch::Signer))
 }
 
 /// The same for a message's sender. Whoever attaches a message may have written all its headers.
@@ -33,9 +36,9 @@ pub(super) fn sender_allowance(
     allowed: &AllowList,
     item: &Item,
     evidence: &MailEvidence,
-) -> Option<Allowance> {
+) -> Option<AllowListMatch> {
     let sender = evidence.authenticated_sender().filter(|_| !item.place.is_carried)?;
-    allowed.entry_for_sender(sender).map(|entry| Allowance::Sender(entry.to_owned()))
+    allowed.entry_for_sender(sender).map(|entry| AllowListMatch::Sender(entry.to_owned()))
 }
 
 /// Looks up everything in an item that an indicator can name. Returns the verdict that a listed

@@ -139,7 +139,7 @@ impl Scanner {
     ///
     /// `map` runs on the worker threads, on each item that is not carried by another, with its
     /// mailbox's context and its record. `consume` receives the results in order.
-    pub fn scan_items<T: Send>(
+    pub(crate) fn scan_items<T: Send>(
         &self,
         inputs: &Inputs,
         map: impl Fn(&Item, &Context, &Record) -> T + Sync,

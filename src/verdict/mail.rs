@@ -21,21 +21,21 @@ const STRONG_MALWARE: f64 = 0.95;
 
 /// A message's log-odds, and those of the thresholds that it is held against.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Balance {
+pub(crate) struct Odds {
     pub log_odds: f64,
     pub suspicious: f64,
     pub malicious: f64,
 }
 
 pub(super) fn decide(findings: &[Finding], scores: &MailScores) -> Decision {
-    let balance = Balance::of(findings, scores);
+    let odds = Odds::of(findings, scores);
     let spread = |log_odds: f64| sigmoid(log_odds / SPREAD);
     let score = on_record_scale(&ModelScore {
         name: String::new(),
-        score: spread(balance.log_odds),
+        score: spread(odds.log_odds),
         thresholds: Thresholds {
-            suspicious: spread(balance.suspicious),
-            malicious: spread(balance.malicious),
+            suspicious: spread(odds.suspicious),
+            malicious: spread(odds.malicious),
         },
         reasons: Vec::new(),
     });
@@ -51,17 +51,17 @@ pub(super) fn decide(findings: &[Finding], scores: &MailScores) -> Decision {
     Decision::from_score(score.max(least), threat)
 }
 
-impl Balance {
+impl Odds {
     pub fn of(findings: &[Finding], scores: &MailScores) -> Self {
-        let mut balance =
+        let mut odds =
             Self::against(sum(findings, scores), scores.thresholds.unwrap_or(RULES_ALONE));
-        balance.log_odds = balance.log_odds.max(balance.floor(findings));
+        odds.log_odds = odds.log_odds.max(odds.floor(findings));
         if let Some((correction, thresholds)) = scores.correction {
-            let general = GENERAL_SHARE * (balance.log_odds - balance.malicious);
-            balance = Self::against(general + correction, thresholds);
+            let general = GENERAL_SHARE * (odds.log_odds - odds.malicious);
+            odds = Self::against(general + correction, thresholds);
         }
-        balance.log_odds += scores.adaptation;
-        balance
+        odds.log_odds += scores.adaptation;
+        odds
     }
 
     fn against(sum: f64, Thresholds { suspicious, malicious }: Thresholds) -> Self {

@@ -53,7 +53,7 @@ impl Decision {
 
 /// The entry of the allow list that an item matches.
 #[derive(Debug)]
-pub(crate) enum Allowance {
+pub(crate) enum AllowListMatch {
     /// The file with this SHA-256 is listed.
     File(String),
     /// The signature of this listed signer was verified.
@@ -64,22 +64,22 @@ pub(crate) enum Allowance {
 
 /// Everything that bears on one item.
 #[derive(Debug, Default)]
-pub(crate) struct Case {
+pub(crate) struct Detections {
     /// `None` if nothing could be read.
     pub target: Option<Target>,
     pub findings: Vec<Finding>,
     pub mail_scores: MailScores,
     pub app_scores: Vec<AppScore>,
     pub indicators: Vec<Finding>,
-    pub allowance: Option<Allowance>,
+    pub allow_list_match: Option<AllowListMatch>,
     /// The worst flagged item that it carries, and the finding that says so.
     carried: Option<(Decision, Finding)>,
 }
 
-impl Case {
+impl Detections {
     /// Whether the allow list covers every byte of the item, and so all that it carries.
     pub fn is_allowed_whole(&self) -> bool {
-        matches!(self.allowance, Some(Allowance::File(_)))
+        matches!(self.allow_list_match, Some(AllowListMatch::File(_)))
     }
 
     /// Keys get stolen and no signature covers a whole bundle, so a signer outweighs neither an
@@ -87,10 +87,10 @@ impl Case {
     /// also vouches for no malware and for nothing unread.
     fn is_allowed(&self) -> bool {
         let is_otherwise_clear = self.indicators.is_empty() && self.carried.is_none();
-        match self.allowance {
-            Some(Allowance::File(_)) => true,
-            Some(Allowance::Signer(_)) => is_otherwise_clear,
-            Some(Allowance::Sender(_)) => {
+        match self.allow_list_match {
+            Some(AllowListMatch::File(_)) => true,
+            Some(AllowListMatch::Signer(_)) => is_otherwise_clear,
+            Some(AllowListMatch::Sender(_)) => {
                 let is_harmful =
                     |it: &Finding| it.suggests == Verdict::Malware && it.strength > Strength::Weak;
                 is_otherwise_clear && !self.findings.iter().any(is_harmful)
@@ -119,7 +119,7 @@ impl Case {
     }
 }
 
-/// The verdict on a [`Case`], with its reasons.
+/// The verdict on an item, with its reasons.
 #[derive(Debug)]
 pub(crate) struct Assessment {
     pub verdict: Verdict,
@@ -129,17 +129,17 @@ pub(crate) struct Assessment {
 }
 
 /// `complete` says whether the item and everything in it was read.
-pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
-    let is_allowed = case.is_allowed();
-    let Case {
+pub(crate) fn decide(detections: Detections, complete: bool) -> Assessment {
+    let is_allowed = detections.is_allowed();
+    let Detections {
         target,
         findings: by_rules,
         mail_scores,
         app_scores,
         indicators,
-        allowance,
+        allow_list_match,
         carried,
-    } = case;
+    } = detections;
     let mut decision = match target {
         Some(Target::Apk) => apk::decide(&by_rules, &app_scores),
         Some(Target::Mail) => mail::decide(&by_rules, &mail_scores),
@@ -162,10 +162,10 @@ pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
     findings.sort_by_key(|finding| Reverse(finding.strength));
 
     let mut is_vouched_for = false;
-    if let Some(allowance) = allowance.filter(|_| is_allowed) {
+    if let Some(allow_list_match) = allow_list_match.filter(|_| is_allowed) {
         decision = Decision { verdict: Verdict::Benign, score: 0.0 };
-        is_vouched_for = !matches!(allowance, Allowance::Sender(_));
-        findings.insert(0, allowance.into());
+        is_vouched_for = !matches!(allow_list_match, AllowListMatch::Sender(_));
+        findings.insert(0, allow_list_match.into());
     }
     if !complete && !is_vouched_for {
         decision.verdict = decision.verdict.max(Verdict::Unknown);
@@ -175,12 +175,12 @@ pub(crate) fn decide(case: Case, complete: bool) -> Assessment {
     Assessment { verdict: decision.verdict, score: shorten(decision.score), findings, models }
 }
 
-impl From<Allowance> for Finding {
-    fn from(allowance: Allowance) -> Self {
-        let evidence = match allowance {
-            Allowance::File(hash) => format!("file: {hash}"),
-            Allowance::Signer(hash) => format!("verified signer: {hash}"),
-            Allowance::Sender(entry) => format!("authenticated sender: {entry}"),
+impl From<AllowListMatch> for Finding {
+    fn from(allow_list_match: AllowListMatch) -> Self {
+        let evidence = match allow_list_match {
+            AllowListMatch::File(hash) => format!("file: {hash}"),
+            AllowListMatch::Signer(hash) => format!("verified signer: {hash}"),
+            AllowListMatch::Sender(entry) => format!("authenticated sender: {entry}"),
         };
         Self::new("allowed", "On the allow list", Strength::Strong, Verdict::Benign, vec![evidence])
     }

@@ -11,7 +11,6 @@ mod identify;
 mod lists;
 mod lost_data;
 mod mail;
-mod mail_text;
 mod mailboxes;
 mod next_week;
 mod page;

@@ -12,7 +12,7 @@ pub(crate) const SHORTEST_EDITED_LABEL: usize = 7;
 
 /// How well known a brand is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fame {
+pub(crate) enum Prominence {
     Minor,
     /// One of its domains is among the most linked.
     Prominent,
@@ -23,7 +23,7 @@ pub(crate) enum Fame {
 pub(crate) struct Brand<'a> {
     /// The usual name, in lower case.
     pub name: &'a str,
-    pub fame: Fame,
+    pub prominence: Prominence,
     /// The name is also an ordinary word or a surname.
     pub is_ambiguous: bool,
     /// Its domains, separated by spaces. A bare label stands for that label under `.com`, and as
@@ -42,15 +42,16 @@ pub(super) struct Naming {
 impl<'a> Brand<'a> {
     /// The brand as the table of domains holds it.
     pub fn to_line(self) -> String {
-        let mark = 2 * self.fame as u8 + u8::from(self.is_ambiguous);
+        let mark = 2 * self.prominence as u8 + u8::from(self.is_ambiguous);
         format!("{mark}{}\t{}\n", self.name, self.domains)
     }
 
     fn from_line(line: &'a str) -> Option<Self> {
         let mark = line.bytes().next()? - b'0';
         let (name, domains) = line[1..].split_once('\t')?;
-        let fame = [Fame::Minor, Fame::Prominent, Fame::OftenImitated][usize::from(mark / 2)];
-        Some(Self { name, fame, is_ambiguous: mark % 2 == 1, domains })
+        let prominence = [Prominence::Minor, Prominence::Prominent, Prominence::OftenImitated]
+            [usize::from(mark / 2)];
+        Some(Self { name, prominence, is_ambiguous: mark % 2 == 1, domains })
     }
 
     /// The domain whose misspellings are looked for.
@@ -110,12 +111,12 @@ pub(super) fn in_display_name(name: &str, domain: &str) -> Option<Naming> {
             return None;
         }
         let (own, is_department) = (own_words().count(), others().any(|it| is_service_word(it)));
-        let (is_claim, is_mention) = match (brand.fame, brand.is_ambiguous) {
+        let (is_claim, is_mention) = match (brand.prominence, brand.is_ambiguous) {
             // One more word may be a product's name.
-            (Fame::OftenImitated, false) => (own <= 1, true),
-            (Fame::OftenImitated, true) => (own == 0, is_department && place.start == 0),
-            (Fame::Prominent, false) => (own == 0 && is_department, own <= 2),
-            (Fame::Minor, false) => (false, own <= usize::from(is_department)),
+            (Prominence::OftenImitated, false) => (own <= 1, true),
+            (Prominence::OftenImitated, true) => (own == 0, is_department && place.start == 0),
+            (Prominence::Prominent, false) => (own == 0 && is_department, own <= 2),
+            (Prominence::Minor, false) => (false, own <= usize::from(is_department)),
             (_, true) => (false, own == 0 && is_department),
         };
         (is_claim || is_mention).then_some(Naming { brand, is_claim })
@@ -127,7 +128,7 @@ pub(super) fn in_display_name(name: &str, domain: &str) -> Option<Naming> {
 pub(super) fn mentioned_in(text: &str) -> Option<Brand<'static>> {
     let words: Vec<_> = words(text).take(24).collect();
     let mut brands = named_in(&words).map(|(brand, _)| brand);
-    brands.find(|brand| !brand.is_ambiguous && brand.fame > Fame::Minor)
+    brands.find(|brand| !brand.is_ambiguous && brand.prominence > Prominence::Minor)
 }
 
 /// The well-known brand that holds a registrable domain.

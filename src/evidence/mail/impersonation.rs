@@ -1,6 +1,6 @@
 //! Whether the sender is who the message says. Without an address there is nothing to compare.
 
-use super::brands::{self, Brand, Fame, Naming};
+use super::brands::{self, Brand, Naming, Prominence};
 use super::links::{Links, MANY_LINKS, Owner};
 use super::lookalike;
 use super::sender::Sender;
@@ -48,7 +48,8 @@ impl Impersonation {
 
     fn compare_brand(&mut self, naming: Naming, mail: &MailFacts, sender: &Sender, links: &Links) {
         let Naming { brand, is_claim } = naming;
-        let is_namesake = brand.fame < Fame::OftenImitated && sender.name_matches_domain;
+        let is_namesake =
+            brand.prominence < Prominence::OftenImitated && sender.name_matches_domain;
         let is_own = brand.holds(sender.domain) && !sender.is_free_mail;
         // Firms have many brands, and shops name those that they sell.
         let is_passing_mention = !is_claim
@@ -61,7 +62,7 @@ impl Impersonation {
         let is_doubted = matches!(sender.authentication, Outcome::Neutral | Outcome::Fail);
         if brand.may_hold(sender.domain) && !is_doubted {
             let is_newsletter = links.total >= MANY_LINKS && links.use_mail_service;
-            self.has_brand_in_domain = brand.fame > Fame::Minor
+            self.has_brand_in_domain = brand.prominence > Prominence::Minor
                 && !(sender.is_established || is_newsletter || is_namesake && brand.is_ambiguous)
                 && !links.sites.iter().any(|site| brand.holds(site.domain));
             self.named_brand = self.has_brand_in_domain.then_some(brand);

@@ -4,7 +4,7 @@ use super::content::Content;
 use super::impersonation::Impersonation;
 use super::links::Links;
 use super::mailbox::{Context, Relation};
-use super::organisation::Standing;
+use super::organisation::Affiliation;
 use super::sender::Sender;
 use super::trust::Trust;
 use crate::mail::{MailFacts, Outcome};
@@ -18,7 +18,7 @@ pub struct MailEvidence<'a> {
     pub(super) impersonation: Impersonation,
     pub(super) trust: Trust,
     pub(super) relation: Relation,
-    pub(super) standing: Standing,
+    pub(super) standing: Affiliation,
 }
 
 /// A text that the reader sees.

@@ -22,7 +22,7 @@ mod spelling;
 mod trust;
 
 pub(super) use brands::is_brand_domain;
-pub(crate) use brands::{Brand, Fame, SHORTEST_EDITED_LABEL};
+pub(crate) use brands::{Brand, Prominence, SHORTEST_EDITED_LABEL};
 pub(crate) use lookalike::shape;
 pub use mailbox::{Background, Context, HeaderSummary, History, HistoryDraft, HistoryError};
 pub use message::MailEvidence;

@@ -16,7 +16,7 @@ use crate::model::{Body, MailModel, Model, Models};
 use crate::record::Finding;
 use crate::training::TrainingError;
 use crate::training::error::unusable;
-use crate::verdict::mail::Balance;
+use crate::verdict::mail::Odds;
 
 /// The L2 penalty on each kind of weight, against a weight of one for a message.
 const TERM_PENALTY: f64 = 0.03;
@@ -37,7 +37,7 @@ const MOST_TERMS: usize = 20_000;
 const LEAST_WEIGHT: f64 = 0.05;
 
 /// What a user's model starts from.
-pub struct Start(pub(super) MailModel);
+pub struct BaseModel(pub(super) MailModel);
 
 /// What is kept of one labelled message.
 pub(super) struct Message {
@@ -45,10 +45,10 @@ pub(super) struct Message {
     signals: Signals,
     pub parties: Parties,
     /// What a scan with the starting model makes of it.
-    pub balance: Balance,
+    pub odds: Odds,
 }
 
-impl Start {
+impl BaseModel {
     /// The model that is compiled into the program.
     pub fn shipped() -> Self {
         Self(Models::embedded().mail().cloned().unwrap_or_default())
@@ -69,22 +69,22 @@ impl Start {
 
     pub(super) fn digest(&self, evidence: &MailEvidence, findings: &[Finding]) -> Message {
         let MailFeatures { body, signals, .. } = MailFeatures::of(evidence);
-        let balance = Balance::of(findings, &self.0.weigh(evidence));
-        Message { parties: Parties::of(evidence, &body.terms), terms: body.terms, signals, balance }
+        let odds = Odds::of(findings, &self.0.weigh(evidence));
+        Message { parties: Parties::of(evidence, &body.terms), terms: body.terms, signals, odds }
     }
 }
 
 /// A message with its label, and what the stages so far add to its log-odds.
-struct Lesson<'a> {
+struct Sample<'a> {
     message: &'a Message,
     is_unwanted: bool,
     added: f64,
 }
 
-impl Lesson<'_> {
+impl Sample<'_> {
     /// Unwanted mail must pass the upper threshold, and wanted mail stay below the lower one.
     fn example(&self, features: Vec<(u32, f32)>, weight: f64) -> Example {
-        let Balance { log_odds, suspicious, malicious } = self.message.balance;
+        let Odds { log_odds, suspicious, malicious } = self.message.odds;
         let offset = log_odds + self.added - if self.is_unwanted { malicious } else { suspicious };
         Example { features, offset, is_unwanted: self.is_unwanted, weight }
     }
@@ -96,18 +96,17 @@ impl Lesson<'_> {
 
 /// How much must come off what words add, so that they spare the wanted mail of senders that they
 /// were not learnt from.
-fn caution(lessons: &[Lesson]) -> f64 {
-    let fold = |lesson: &Lesson| {
-        let Parties { sender, copy, .. } = &lesson.message.parties;
+fn caution(samples: &[Sample]) -> f64 {
+    let fold = |sample: &Sample| {
+        let Parties { sender, copy, .. } = &sample.message.parties;
         crc32fast::hash(sender.as_ref().unwrap_or(copy).as_bytes()) as usize % FOLDS
     };
     let mut excesses = Vec::new();
     for left_out in 0..FOLDS {
-        let fitted = Fitted::words(lessons.iter().filter(|it| fold(it) != left_out));
-        let wanted = lessons.iter().filter(|it| fold(it) == left_out && !it.is_unwanted);
+        let fitted = Fitted::words(samples.iter().filter(|it| fold(it) != left_out));
+        let wanted = samples.iter().filter(|it| fold(it) == left_out && !it.is_unwanted);
         excesses.extend(wanted.filter(|it| !it.is_wrong()).map(|it| {
-            it.message.balance.log_odds + fitted.by_words(it.message)
-                - it.message.balance.suspicious
+            it.message.odds.log_odds + fitted.by_words(it.message) - it.message.odds.suspicious
         }));
     }
     excesses.sort_by(|a, b| b.total_cmp(a));
@@ -126,41 +125,41 @@ const BIAS: usize = Signal::ALL.len();
 
 impl Fitted {
     pub fn to<'a>(labelled: impl Iterator<Item = (&'a Message, bool)>) -> Self {
-        let lesson = |(message, is_unwanted)| Lesson { message, is_unwanted, added: 0.0 };
-        let mut lessons: Vec<_> = labelled.map(lesson).collect();
-        let mut fitted = Self::words(lessons.iter());
-        fitted.weights[BIAS] -= caution(&lessons);
-        lessons.iter_mut().for_each(|it| it.added = fitted.by_words(it.message));
-        fitted.add_names(&mut lessons, Prior::free(SENDER_PENALTY), |it| {
+        let sample = |(message, is_unwanted)| Sample { message, is_unwanted, added: 0.0 };
+        let mut samples: Vec<_> = labelled.map(sample).collect();
+        let mut fitted = Self::words(samples.iter());
+        fitted.weights[BIAS] -= caution(&samples);
+        samples.iter_mut().for_each(|it| it.added = fitted.by_words(it.message));
+        fitted.add_names(&mut samples, Prior::free(SENDER_PENALTY), |it| {
             it.message.parties.sender.as_slice()
         });
         let against = Prior { bounds: (0.0, f64::MAX), ..Prior::free(SITE_PENALTY) };
-        fitted.add_names(&mut lessons, against, |it| &it.message.parties.sites);
-        fitted.add_names(&mut lessons, Prior::free(COPY_PENALTY), |it| match it.is_wrong() {
+        fitted.add_names(&mut samples, against, |it| &it.message.parties.sites);
+        fitted.add_names(&mut samples, Prior::free(COPY_PENALTY), |it| match it.is_wrong() {
             true => std::slice::from_ref(&it.message.parties.copy),
             false => &[],
         });
         fitted
     }
 
-    fn words<'a>(lessons: impl Iterator<Item = &'a Lesson<'a>>) -> Self {
+    fn words<'a>(samples: impl Iterator<Item = &'a Sample<'a>>) -> Self {
         // That the user wants a flagged message speaks for its sender, and not for its words.
-        let lessons: Vec<_> =
-            lessons.filter(|it| it.is_unwanted || !it.message.balance.is_flagged()).collect();
-        let unwanted = lessons.iter().filter(|it| it.is_unwanted).count();
-        let wanted = lessons.len() - unwanted;
+        let samples: Vec<_> =
+            samples.filter(|it| it.is_unwanted || !it.message.odds.is_flagged()).collect();
+        let unwanted = samples.iter().filter(|it| it.is_unwanted).count();
+        let wanted = samples.len() - unwanted;
         let (vocabulary, parties) = Default::default();
         let mut fitted = Self { vocabulary, weights: vec![0.0; BIAS + 1], parties };
         if wanted.min(unwanted) < FEWEST_FOR_WORDS {
             return fitted;
         }
-        let mut shares = super::reading::shares(lessons.iter().map(|it| &it.message.terms));
+        let mut shares = super::reading::shares(samples.iter().map(|it| &it.message.terms));
         // A word of one message alone tells nothing about the next, and may be private.
-        shares.retain(|share| share.1 * lessons.len() as f64 > 1.5);
+        shares.retain(|share| share.1 * samples.len() as f64 > 1.5);
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         fitted.vocabulary = Vocabulary::new(shares.into_iter().take(MOST_TERMS), Vec::new());
         let of_wanted = (FALSE_POSITIVE_COST * unwanted as f64 / wanted as f64).max(1.0);
-        let example = |it: &&Lesson| {
+        let example = |it: &&Sample| {
             it.example(fitted.features(it.message), if it.is_unwanted { 1.0 } else { of_wanted })
         };
         let kinds = [
@@ -169,7 +168,7 @@ impl Fitted {
             (Prior::free(TERM_PENALTY), fitted.vocabulary.width()),
         ];
         let priors: Vec<_> = kinds.into_iter().flat_map(|(it, count)| vec![it; count]).collect();
-        fitted.weights = regression::fit(&lessons.iter().map(example).collect::<Vec<_>>(), &priors);
+        fitted.weights = regression::fit(&samples.iter().map(example).collect::<Vec<_>>(), &priors);
         fitted
     }
 
@@ -186,22 +185,22 @@ impl Fitted {
     /// Fits a weight for each of the names that `names_of` gives.
     fn add_names<'a>(
         &mut self,
-        lessons: &mut [Lesson<'a>],
+        samples: &mut [Sample<'a>],
         prior: Prior,
-        names_of: impl Fn(&Lesson<'a>) -> &'a [String],
+        names_of: impl Fn(&Sample<'a>) -> &'a [String],
     ) {
         let mut numbers = BTreeMap::new();
-        let mut example = |lesson: &Lesson<'a>| {
+        let mut example = |sample: &Sample<'a>| {
             let feature = |name| {
                 let next = numbers.len() as u32;
                 (*numbers.entry(name).or_insert(next), 1.0)
             };
-            lesson.example(names_of(lesson).iter().map(feature).collect(), 1.0)
+            sample.example(names_of(sample).iter().map(feature).collect(), 1.0)
         };
-        let examples: Vec<_> = lessons.iter().map(&mut example).collect();
+        let examples: Vec<_> = samples.iter().map(&mut example).collect();
         let weights = regression::fit(&examples, &vec![prior; numbers.len()]);
-        for (lesson, example) in lessons.iter_mut().zip(examples) {
-            lesson.added += regression::log_odds(example.features, &weights);
+        for (sample, example) in samples.iter_mut().zip(examples) {
+            sample.added += regression::log_odds(example.features, &weights);
         }
         let named = numbers.into_iter().map(|(name, number)| (name, weights[number as usize]));
         let kept = named.filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT);

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::adaptation::{Fitted, Message, Start};
+use super::adaptation::{BaseModel, Fitted, Message};
 use super::labels::{self, is_filed_as_junk};
 use super::pipeline::{learn_vocabulary, tf_idf};
 use super::reading::{self, Sample};
@@ -27,7 +27,7 @@ const FOLDS: usize = 5;
 
 /// Messages that are labelled wanted or unwanted.
 pub struct MailCorpus {
-    start: Start,
+    start: BaseModel,
     messages: Vec<Message>,
     examples: Vec<Example>,
     /// The rows whose labels an adaptation learns from, in order.
@@ -42,7 +42,7 @@ impl MailCorpus {
     pub fn from_folders(
         benign: &[PathBuf],
         malicious: &[PathBuf],
-        start: Start,
+        start: BaseModel,
         options: &Options,
     ) -> Result<Self, TrainingError> {
         let benign = benign.iter().map(|path| (path.as_path(), Some(false)));
@@ -57,7 +57,7 @@ impl MailCorpus {
     /// and deleted mail is left out.
     pub fn from_mailbox(
         path: &Path,
-        start: Start,
+        start: BaseModel,
         options: &Options,
     ) -> Result<Self, TrainingError> {
         let corpus = Self::read([(path, None)].into_iter(), start, options)?;
@@ -73,7 +73,7 @@ impl MailCorpus {
 
     fn read<'a>(
         paths: impl Iterator<Item = (&'a Path, Option<bool>)>,
-        start: Start,
+        start: BaseModel,
         options: &Options,
     ) -> Result<Self, TrainingError> {
         let mut classes = [(); 2].map(|()| Sample::of_at_most(MOST_MESSAGES));
@@ -168,8 +168,7 @@ impl MailCorpus {
             split.test.iter().for_each(|&row| added[row] = fitted.log_odds(&self.messages[row]));
         }
         let rate = |on: String, added: &[f64]| {
-            let margins =
-                self.messages.iter().map(|it| it.balance.log_odds - it.balance.suspicious);
+            let margins = self.messages.iter().map(|it| it.odds.log_odds - it.odds.suspicious);
             let scores =
                 margins.zip(added).map(|(margin, added)| sigmoid(margin + added)).collect();
             Scored { labels: labels.clone(), scores }.rate(on, 0.5)

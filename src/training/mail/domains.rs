@@ -12,7 +12,9 @@ use serde::Deserialize;
 
 use crate::evidence::domains::{Index, Reputation};
 use crate::evidence::hosts::{self, List, Listing, label};
-use crate::evidence::mail::{Brand, Fame, SHORTEST_EDITED_LABEL, is_service_word, shape, words};
+use crate::evidence::mail::{
+    Brand, Prominence, SHORTEST_EDITED_LABEL, is_service_word, shape, words,
+};
 use crate::mail::text::normalise;
 use crate::scan::{self, Inputs, ItemFacts};
 use crate::training::TrainingError;
@@ -129,7 +131,7 @@ impl Recipe {
             let is_prominent = domains.iter().any(|it| most_linked.contains(it));
             let brand = Brand {
                 name: &name,
-                fame: if is_prominent { Fame::Prominent } else { Fame::Minor },
+                prominence: if is_prominent { Prominence::Prominent } else { Prominence::Minor },
                 is_ambiguous: joined(&name).len() < SHORTEST_DISTINCTIVE_NAME
                     || words(&name).all(|word| word.len() < 2 || ordinary.contains(word)),
                 domains: &abridged(&joined(&name), &domains),
@@ -196,7 +198,12 @@ impl Table {
         for (names, domains) in lines.filter_map(|line| line.split_once(": ")) {
             let is_ambiguous = names.starts_with('?');
             let names: Vec<_> = names.trim_start_matches('?').split(", ").collect();
-            let brand = Brand { name: names[0], fame: Fame::OftenImitated, is_ambiguous, domains };
+            let brand = Brand {
+                name: names[0],
+                prominence: Prominence::OftenImitated,
+                is_ambiguous,
+                domains,
+            };
             self.add_brand(brand, names);
         }
     }
@@ -207,18 +214,24 @@ impl Table {
         for name in names {
             self.add(Index::BrandName, words(name).map(shape).collect::<String>(), line);
         }
-        if brand.fame == Fame::Minor {
+        if brand.prominence == Prominence::Minor {
             return;
         }
         // A chain's franchises and brands all point to its site, so only a namesake stands for it.
-        let held =
-            if brand.fame == Fame::OftenImitated { brand.domains } else { brand.main_domain() };
-        for domain in held.split(' ').filter(|it| brand.fame > Fame::Prominent || !it.contains('.'))
+        let held = if brand.prominence == Prominence::OftenImitated {
+            brand.domains
+        } else {
+            brand.main_domain()
+        };
+        for domain in held
+            .split(' ')
+            .filter(|it| brand.prominence > Prominence::Prominent || !it.contains('.'))
         {
             self.add(Index::BrandLabel, label(domain), line);
         }
         let main = shape(label(brand.main_domain())).into_bytes();
-        let is_edited = brand.fame == Fame::OftenImitated && main.len() >= SHORTEST_EDITED_LABEL;
+        let is_edited =
+            brand.prominence == Prominence::OftenImitated && main.len() >= SHORTEST_EDITED_LABEL;
         if !brand.is_ambiguous {
             self.add(Index::Misspelling, &main, line);
             for at in (0..main.len()).filter(|_| is_edited) {

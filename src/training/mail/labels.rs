@@ -35,7 +35,7 @@ pub(super) fn believed(messages: &[Message], examples: &[Example], is_inbox: boo
             junk_senders.extend(sender);
         } else {
             let (all, flagged) = folders.entry(&example.source).or_default();
-            (*all, *flagged) = (*all + 1, *flagged + usize::from(message.balance.is_flagged()));
+            (*all, *flagged) = (*all + 1, *flagged + usize::from(message.odds.is_flagged()));
             sender.into_iter().for_each(|sender| *senders.entry(sender).or_default() += 1);
         }
     }
@@ -49,7 +49,7 @@ pub(super) fn believed(messages: &[Message], examples: &[Example], is_inbox: boo
     let is_believed = |&row: &usize| {
         let (message, example) = (&messages[row], &examples[row]);
         example.positive
-            || !message.balance.is_flagged()
+            || !message.odds.is_flagged()
             || is_correction(example)
             || message.parties.sender.as_deref().is_some_and(is_regular)
     };

@@ -10,7 +10,7 @@ mod reading;
 mod recipe;
 mod regression;
 
-pub use adaptation::Start;
+pub use adaptation::BaseModel;
 pub use corpus::MailCorpus;
 pub use domains::build_domains;
 pub(super) use recipe::MailRecipe;

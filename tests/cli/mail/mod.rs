@@ -7,4 +7,5 @@ mod model;
 mod oracle;
 mod reading;
 mod rules;
+mod text;
 mod trust;

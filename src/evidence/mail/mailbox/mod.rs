@@ -21,7 +21,7 @@ use self::counts::Counts;
 pub use self::header_summary::HeaderSummary;
 use self::history::Recall;
 pub use self::history::{History, HistoryDraft, HistoryError};
-use super::organisation::{Organisation, Standing};
+use super::organisation::{Affiliation, Organisation};
 use crate::limits::LimitExceeded;
 use crate::mail::MailFacts;
 use crate::record::Unread;
@@ -101,7 +101,7 @@ impl Context {
         self.organisation.as_deref()
     }
 
-    pub(super) fn relation(&self, mail: &MailFacts) -> (Relation, Standing) {
+    pub(super) fn relation(&self, mail: &MailFacts) -> (Relation, Affiliation) {
         let may_trust = !self.is_carried;
         let by_gateway =
             self.organisation().filter(|_| may_trust).and_then(|ours| ours.at_gateway(mail));

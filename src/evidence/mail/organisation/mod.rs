@@ -38,7 +38,7 @@ struct Executive {
 
 /// What the sender is to the organisation.
 #[derive(Debug, Default)]
-pub(super) struct Standing {
+pub(super) struct Affiliation {
     pub is_colleague: bool,
     pub is_vendor: bool,
     pub borrows_executives_name: bool,
@@ -51,9 +51,9 @@ impl Organisation {
         mail: &MailFacts,
         may_trust: bool,
         relation: &mut Relation,
-    ) -> Standing {
-        let Some(from) = &mail.from else { return Standing::default() };
-        let Some(address) = from.address.as_deref() else { return Standing::default() };
+    ) -> Affiliation {
+        let Some(from) = &mail.from else { return Affiliation::default() };
+        let Some(address) = from.address.as_deref() else { return Affiliation::default() };
         let is_ours = self.domains.entry_for(address).is_some();
         let is_vendor = self.vendors.entry_for(address).is_some();
         let is_executive = self.executives.iter().any(|it| it.address.as_deref() == Some(address));
@@ -82,7 +82,7 @@ impl Organisation {
             Some(format!("{domain} for {}", self.lookalikes.imitated_by(domain)?))
         });
         relation.imitated_domain = imitation.or(relation.imitated_domain.take());
-        Standing {
+        Affiliation {
             is_colleague: is_ours && is_proven,
             is_vendor: is_vendor && is_proven,
             borrows_executives_name,

@@ -1,10 +1,16 @@
 //! The record: everything that a scan says about one item, and the summary that ends a scan.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod app;
+mod message;
+mod summary;
+
 use std::fmt;
-use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
+
+pub use self::app::{ApkSummary, SignatureStatus};
+pub use self::message::MessageSummary;
+pub use self::summary::Summary;
 
 /// The version of the JSON record. Fields may be added within a version; none is removed or renamed.
 pub const SCHEMA: u32 = 1;
@@ -238,178 +244,5 @@ pub struct Origin {
 impl Origin {
     fn is_empty(&self) -> bool {
         *self == Self::default()
-    }
-}
-
-/// The facts by which an analyst knows an app.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ApkSummary {
-    /// The package name.
-    pub package: Option<String>,
-    /// The name under the icon.
-    pub label: Option<String>,
-    /// `android:versionCode`.
-    pub version_code: Option<i64>,
-    /// `android:versionName`.
-    pub version_name: Option<String>,
-    /// The requested permissions.
-    pub permissions: Vec<String>,
-    /// SHA-256 of each signer's certificate, as the app claims it.
-    pub signers: Vec<String>,
-    /// Whether the signature holds. Results that were saved without it have `None`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub signature: Option<SignatureStatus>,
-    /// The split APKs that were judged with the base.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub splits: Vec<String>,
-}
-
-/// Whether an app's signature holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SignatureStatus {
-    /// The signer's key signed exactly this content.
-    Verified,
-    /// The app was changed or damaged after it was signed.
-    Broken,
-    /// The app has no signature.
-    Unsigned,
-    /// The algorithm is not supported, or the signature is over a limit.
-    Unchecked,
-}
-
-impl SignatureStatus {
-    /// In the order of the variants.
-    pub(crate) const NAMES: [&str; 4] = ["verified", "broken", "unsigned", "unchecked"];
-
-    /// The name in records.
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-}
-
-/// The facts by which an analyst knows a message.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct MessageSummary {
-    /// `Message-ID`.
-    pub id: Option<String>,
-    /// `From`, decoded.
-    pub from: Option<String>,
-    /// `Subject`, decoded.
-    pub subject: Option<String>,
-    /// `Date` in RFC 3339 form, or as written if it is no date.
-    pub date: Option<String>,
-    /// The names of the attachments.
-    pub attachments: Vec<String>,
-    /// The sender's address alone.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sender: Option<String>,
-    /// The addresses in `To`, `Cc`, `Bcc` and the last `Delivered-To`, each once.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub recipients: Vec<String>,
-    /// The address in `Reply-To`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reply_to: Option<String>,
-    /// The address in `Return-Path`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub return_path: Option<String>,
-    /// The address from which the receiver's first server took the message.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sending_ip: Option<IpAddr>,
-    /// The messages of one conversation share this id.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub thread: Option<String>,
-    /// The [`Record::path`] of each answer that the mailbox's owner wrote to this message.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub replies: Vec<String>,
-    /// Link targets, unwrapped, from the body and the attachments.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub links: Vec<String>,
-    /// For each link that an attachment holds, the first file and the place in it.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub link_places: BTreeMap<String, String>,
-    /// The links to which a form sends what is typed into it.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub form_targets: BTreeSet<String>,
-    /// The worst message that this one quotes or attaches, by its address within this one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub forwards: Option<String>,
-    /// The `From` of that message.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub forwarded_from: Option<String>,
-    /// On a report and on the mail in it, the address of whoever passed that mail on.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reporter: Option<String>,
-    /// The headers are only text in the body of a forward.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub quoted: bool,
-    /// SHA-256 of each attachment. Listed for flagged messages only.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub attachment_hashes: Vec<String>,
-    /// The organisation's own domains that the message names. No block list holds them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub own_domains: Vec<String>,
-    /// Near-identical messages share this id.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub campaign: Option<String>,
-    /// What the rest of the mailbox says about the sender, such as `first-time sender`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub context: Vec<String>,
-    /// Damage that was worked around.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub repairs: Vec<String>,
-}
-
-impl MessageSummary {
-    /// Whether the message only passes on another.
-    pub fn is_report(&self) -> bool {
-        self.forwards.is_some() && self.reporter.is_some() && self.reporter == self.sender
-    }
-}
-
-/// The count of what a scan found. `found` always equals `judged + unread`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Summary {
-    /// Items, one for each record that is not counted with another.
-    pub found: u64,
-    /// Items with a verdict other than `unknown`.
-    pub judged: u64,
-    /// Items whose verdict is `unknown`.
-    pub unread: u64,
-    /// Items, of any verdict, that were not read in full.
-    pub incomplete: u64,
-    /// Files of a kind that Cribble does not judge.
-    pub skipped: u64,
-    /// Messages that `--since` left out.
-    #[serde(skip_serializing_if = "is_none_at_all")]
-    pub older: u64,
-    /// Items by verdict.
-    pub verdicts: BTreeMap<Verdict, u64>,
-    /// Items by kind.
-    pub kinds: BTreeMap<String, u64>,
-    /// The scan stopped before the end of its input.
-    pub interrupted: bool,
-}
-
-fn is_none_at_all(count: &u64) -> bool {
-    *count == 0
-}
-
-impl Summary {
-    /// Counts one record.
-    pub fn count(&mut self, record: &Record) {
-        if record.counted_with.is_some() {
-            return;
-        }
-        let unknown = record.verdict == Verdict::Unknown;
-        self.found += 1;
-        self.judged += u64::from(!unknown);
-        self.unread += u64::from(unknown);
-        self.incomplete += u64::from(!record.complete);
-        *self.verdicts.entry(record.verdict).or_default() += 1;
-        *self.kinds.entry(record.kind.clone()).or_default() += 1;
     }
 }
