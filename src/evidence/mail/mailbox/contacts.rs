@@ -238,7 +238,7 @@ fn is_owners(counts: &Counts, owners: &HashSet<Key>, writer: Key) -> bool {
 }
 
 /// The senders of sent mail, or else the one address that most of the mail is meant for.
-fn owners(counts: &Counts) -> HashSet<Key> {
+pub(super) fn owners(counts: &Counts) -> HashSet<Key> {
     if !counts.sent_from.is_empty() {
         return counts.sent_from.iter().copied().collect();
     }

@@ -15,7 +15,8 @@ pub(super) enum Topic {
     Sender(Key),
     Addressee(Key),
     Name(Key),
-    Action(Action),
+    /// By writer, since everyone may have written to the owner and only the owner is asked about.
+    Action(Key, Action),
     Domain(Key),
     Spelling(Key),
 }
@@ -28,10 +29,10 @@ impl Topic {
             Self::Sender(address) => join(2, address),
             Self::Addressee(address) => join(3, address),
             Self::Name(name) => join(4, name),
-            Self::Action(Action::Wrote(id)) => join(5, id),
-            Self::Action(Action::WroteTo(address)) => join(6, address),
-            Self::Action(Action::WroteToDomain(domain)) => join(7, domain),
-            Self::Action(Action::Answered(answer)) => join(8, answer),
+            Self::Action(writer, Action::Wrote(id)) => join(5, join(writer, id)),
+            Self::Action(writer, Action::WroteTo(address)) => join(6, join(writer, address)),
+            Self::Action(writer, Action::WroteToDomain(domain)) => join(7, join(writer, domain)),
+            Self::Action(writer, Action::Answered(answer)) => join(8, join(writer, answer)),
             Self::Domain(seal) => join(9, seal),
             Self::Spelling(spelling) => join(10, spelling),
         }
@@ -84,7 +85,6 @@ pub(super) enum Entry {
         first: u32,
     },
     Written {
-        writer: Key,
         times: u32,
     },
     Domain {
@@ -131,11 +131,7 @@ impl Row {
                 add(messages, more);
                 *first = *other_first.min(first);
             }
-            (Written { writer, times }, Written { writer: same, times: more })
-                if writer == same =>
-            {
-                add(times, more);
-            }
+            (Written { times }, Written { times: more }) => add(times, more),
             (Domain { first, .. }, Domain { first: other_first, .. }) => {
                 *first = *other_first.min(first);
             }
@@ -175,7 +171,7 @@ pub(super) fn store(counts: Counts, rows: &mut Vec<Row>) {
         Topic::Name(name).holds(Entry::Bearer { address, home, messages, first })
     }));
     rows.extend(written.into_iter().map(|((writer, action), times)| {
-        Topic::Action(action).holds(Entry::Written { writer, times })
+        Topic::Action(writer, action).holds(Entry::Written { times })
     }));
     domains.values().for_each(|domain| sealed::store(secret, domain, rows));
 }

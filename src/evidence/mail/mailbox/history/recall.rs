@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::super::contacts::SHORTEST_EDITED_LABEL;
-use super::super::counts::{Action, Counts, Domain, Named};
+use super::super::contacts::{SHORTEST_EDITED_LABEL, owners};
+use super::super::counts::{Action, Counts, Domain, FILED_AS_SENT, Named};
 use super::super::header_summary::{HeaderSummary, Route, Time};
 use super::super::secret::{Secret, join};
 use super::entry::{Entry, Topic};
@@ -100,11 +100,16 @@ impl Recall {
         self.recall_mailbox(counts)?;
         self.recall_people(counts)?;
         self.recall_domains(counts)?;
+        let writer = match counts.sent_from.is_empty() {
+            true => owners(counts).into_iter().next(),
+            false => Some(FILED_AS_SENT),
+        };
+        let Some(writer) = writer else { return Ok(()) };
         for &action in &self.actions {
-            for entry in self.history.entries(Topic::Action(action))? {
-                if let Entry::Written { writer, times } = entry {
-                    add(counts.written.entry((writer, action)).or_default(), times);
-                }
+            if let [Entry::Written { times }] =
+                self.history.entries(Topic::Action(writer, action))?[..]
+            {
+                add(counts.written.entry((writer, action)).or_default(), times);
             }
         }
         Ok(())
