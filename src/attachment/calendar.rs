@@ -3,7 +3,7 @@
 
 use memchr::memmem;
 
-use super::{Analysis, Failure, Input, page};
+use super::{Analysis, Failure, Input, markup};
 use crate::mail::{charset, encoding};
 
 const QUOTED_PRINTABLE: &str = "QUOTED-PRINTABLE";
@@ -93,7 +93,7 @@ impl<'a> Property<'a> {
                 let text = self.text();
                 // Google writes markup into the plain description.
                 if self.name == "X-ALT-DESC" || text.contains("</") {
-                    page::read_markup(&text, found);
+                    markup::read(&text, found);
                 } else {
                     found.add_text(&text, "");
                 }

@@ -6,6 +6,7 @@ mod cache;
 mod calendar;
 mod likely_passwords;
 mod markers;
+mod markup;
 mod metafile;
 mod office;
 mod onenote;

@@ -1,6 +1,6 @@
 //! Web pages, saved web pages and SVG images.
 
-use super::{Analysis, Failure, Input, markers, script};
+use super::{Analysis, Failure, Input, markers, markup, script};
 use crate::mail::{self, charset, html};
 
 /// A page with less visible text than this is a shell around its script.
@@ -35,7 +35,7 @@ pub(super) fn analyse_archive(file: &Input, found: &mut Analysis) -> Result<(), 
 
 fn read(markup: &str, found: &mut Analysis) {
     markers::find_in_page(markup, found);
-    let page = read_markup(markup, found);
+    let page = markup::read(markup, found);
     let is_blank = page.text.split_whitespace().map(str::len).sum::<usize>() < BLANK_PAGE_CHARS;
     let traits = [
         ("password field", page.has_password_field),
@@ -44,7 +44,7 @@ fn read(markup: &str, found: &mut Analysis) {
     ];
     traits.into_iter().filter(|it| it.1).for_each(|(name, _)| found.add_trait(name));
     if charset::is_garbled(&page.text) {
-        found.leave_unread("", "its charset is missing, wrong or not supported");
+        found.leave_unread("", charset::UNDECODABLE);
     }
     if is_blank && shapes(markup) >= CODE_SHAPES {
         found.leave_unread("", "its many shapes are not searched for a QR code");
@@ -64,23 +64,4 @@ fn shapes(markup: &str) -> usize {
         markup.match_indices(name).filter(|(at, _)| markup[..*at].ends_with(['<', ':'])).count()
     });
     paths.map(|path| path.matches(['M', 'm']).count()).chain(elements).sum()
-}
-
-/// Adds what markup shows, links to and holds in `data:` URIs.
-pub(super) fn read_markup(markup: &str, found: &mut Analysis) -> html::Page {
-    let mut page = found.with_links("", |links| html::read(markup, links));
-    found.add_text(&page.text, "");
-    page.script_sources.iter().for_each(|source| found.add_link(source, "", "script"));
-    for (number, file) in (1..).zip(page.embedded.drain(..)) {
-        let subtype =
-            file.media_type.rsplit('/').next().unwrap_or_default().trim_end_matches("+xml");
-        match file.name {
-            Some(name) => found.add_file(name, file.content),
-            None if subtype.ends_with("script") => {
-                page.script.push_str(&String::from_utf8_lossy(&file.content));
-            }
-            None => found.add_part(format!("data{number}.{subtype}"), file.content),
-        }
-    }
-    page
 }

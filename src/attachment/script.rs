@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Analysis, Failure, Input, markers, page, text};
+use super::{Analysis, Failure, Input, markers, markup, text};
 use crate::identify;
 use crate::mail::{charset, encoding};
 
@@ -79,7 +79,7 @@ pub(super) fn read(script: &str, takes_all: bool, found: &mut Analysis) {
     for markup in script.split(QUOTES).filter(|it| it.starts_with("%3C") || it.starts_with("%3c")) {
         let markup = percent_decode_str(markup).decode_utf8_lossy();
         markers::find_in_page(&markup, found);
-        let page = page::read_markup(&markup, found);
+        let page = markup::read(&markup, found);
         found.with_links("script", |links| links.add_bare(&page.script));
     }
 }
@@ -139,7 +139,7 @@ impl Payloads<'_> {
         } else if let Some(text) = str::from_utf8(&payload).ok().filter(is_text) {
             markers::find_in_page(text, self.found);
             if text.trim_start().starts_with('<') {
-                let page = page::read_markup(text, self.found);
+                let page = markup::read(text, self.found);
                 read(&page.script, true, self.found);
             } else if text.starts_with("http") {
                 self.found.with_links("base64", |links| links.add_bare(text));

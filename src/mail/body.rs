@@ -14,8 +14,6 @@ use super::{Attachment, MailFacts, charset, encoding, flowed, html, rtf};
 use crate::identify;
 use crate::limits::MESSAGE_PARTS;
 
-pub(super) const UNDECODABLE: &str = "its charset is missing, wrong or not supported";
-
 const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
 
 static UUENCODED: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("begin "));
@@ -109,7 +107,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn show(&mut self, text: &str) {
         if charset::is_garbled(text) {
-            self.facts.left_unread("body", UNDECODABLE);
+            self.facts.left_unread("body", charset::UNDECODABLE);
         }
         self.text.push(text);
         if self.keeps_written {

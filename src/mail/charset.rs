@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use charset::{Charset, UTF_7};
 use encoding_rs::{EUC_KR, Encoding, ISO_2022_JP, UTF_8};
 
+/// The cause that is given for garbled text.
+pub(crate) const UNDECODABLE: &str = "its charset is missing, wrong or not supported";
+
 const ESCAPE: u8 = 0x1b;
 const SHIFT_OUT: u8 = 0x0e;
 const SHIFT_IN: u8 = 0x0f;

@@ -60,7 +60,7 @@ pub fn read(raw: Bytes) -> MailFacts {
     }
     let mut facts = envelope(&headers, facts);
     if facts.subject.as_deref().is_some_and(charset::is_garbled) {
-        facts.left_unread("subject", body::UNDECODABLE);
+        facts.left_unread("subject", charset::UNDECODABLE);
     }
     body::read(&parts, &mut facts);
     facts.forward = forward::find(&parts, &facts);

@@ -3,7 +3,7 @@
 use jiff::fmt::rfc2822::DateTimeParser;
 
 use super::background::Background;
-use super::history::Enquiry;
+use super::history::HistoryQuery;
 use super::identity::Identity;
 use super::thread::ReplyLink;
 use crate::evidence::mail::key::Key;
@@ -35,7 +35,7 @@ pub struct HeaderSummary {
     /// Present for a reply.
     pub(super) reply_link: Option<ReplyLink>,
     /// Present if there is a history.
-    pub(super) enquiry: Option<Enquiry>,
+    pub(super) history_query: Option<HistoryQuery>,
 }
 
 /// Seconds since 1970. The default, for a message without a date, is later than all others.
@@ -103,7 +103,7 @@ impl HeaderSummary {
         let addressees = delivered_to.as_ref().map_or(&recipients[..], std::slice::from_ref);
         let sender = from.as_ref().and_then(|it| Identity::of(it, secret));
         let mut summary = Self {
-            enquiry: None,
+            history_query: None,
             sender,
             domain: from
                 .and_then(|it| it.domain)
@@ -128,8 +128,8 @@ impl HeaderSummary {
                     .collect(),
             }),
         };
-        summary.enquiry =
-            background.history.is_some().then(|| Enquiry::of(&headers, &summary, secret));
+        summary.history_query =
+            background.history.is_some().then(|| HistoryQuery::of(&headers, &summary, secret));
         summary
     }
 }

@@ -58,8 +58,8 @@ impl HistoryDraft {
 
     /// Counts a message, unless it is counted already.
     pub fn add(&mut self, summary: HeaderSummary) -> Result<(), HistoryError> {
-        let enquiry = summary.enquiry.as_ref().expect("the background has a history");
-        let row = Topic::Message(enquiry.fingerprint).holds(Entry::Message);
+        let history_query = summary.history_query.as_ref().expect("the background has a history");
+        let row = Topic::Message(history_query.fingerprint).holds(Entry::Message);
         if self.messages.insert(row.slot) {
             self.rows.push(row);
             self.counts.add(summary);

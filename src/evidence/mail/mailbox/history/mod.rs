@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::draft::HistoryDraft;
 use self::entry::{Entry, Row, Topic};
-pub(super) use self::recall::{Enquiry, Recall};
+pub(super) use self::recall::{HistoryQuery, Recall};
 use self::table::Table;
 use super::secret::Secret;
 use crate::blob::Blob;

@@ -18,7 +18,7 @@ use crate::mail::header::{Field, Headers};
 
 /// What one message asks of a history, beside what its summary says.
 #[derive(Debug, Clone)]
-pub(in super::super) struct Enquiry {
+pub(in super::super) struct HistoryQuery {
     /// The same for one delivery of a message, in whatever export and under whatever labels.
     pub(super) fingerprint: Key,
     /// Whether the owner wrote what it answers, and whether the owner answered it.
@@ -27,7 +27,7 @@ pub(in super::super) struct Enquiry {
     domains: Vec<String>,
 }
 
-impl Enquiry {
+impl HistoryQuery {
     pub fn of(headers: &Headers<'_>, summary: &HeaderSummary, secret: Secret) -> Self {
         let first_id = |field| headers.ids(field).next();
         let id = first_id(Field::MessageId).map(|id| secret.key(id));
@@ -76,8 +76,10 @@ impl Recall {
 
     /// Notes what a message asks. Returns whether the history has counted it already.
     pub fn ask(&mut self, summary: &mut HeaderSummary) -> bool {
-        let enquiry = summary.enquiry.take().filter(|_| self.failure.is_none());
-        let Some(Enquiry { fingerprint, actions, domains }) = enquiry else { return false };
+        let history_query = summary.history_query.take().filter(|_| self.failure.is_none());
+        let Some(HistoryQuery { fingerprint, actions, domains }) = history_query else {
+            return false;
+        };
         self.senders.extend(summary.sender.map(|sender| sender.address));
         self.names.extend(summary.sender.and_then(|sender| sender.name));
         self.actions.extend(actions);
