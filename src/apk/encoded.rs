@@ -118,9 +118,10 @@ fn without_xor(bytes: &[u8]) -> Option<(Vec<u8>, Option<u8>)> {
 /// Whether the key gives several words, mostly in lower case.
 fn is_sentence(bytes: &[u8], key: u8) -> bool {
     let text = || bytes.iter().map(|byte| byte ^ key);
-    let is_prose = |byte: u8| byte.is_ascii_alphanumeric() || b" .,!?:'$-".contains(&byte);
+    let is_mark =
+        |byte| matches!(byte, b' ' | b'.' | b',' | b'!' | b'?' | b':' | b'\'' | b'$' | b'-');
     bytes.len() >= LEAST_SENTENCE_BYTES
-        && text().all(is_prose)
+        && text().all(|byte| byte.is_ascii_alphanumeric() || is_mark(byte))
         && text().filter(|&byte| byte == b' ').count() >= 3
         && text().filter(u8::is_ascii_lowercase).count() * 2 > bytes.len()
 }

@@ -234,6 +234,19 @@ impl Dex {
         self.method_items().iter().map(Method::from)
     }
 
+    /// The methods of this name with their ids. A search for its bytes passes over the others faster.
+    pub(super) fn methods_named(&self, name: u32) -> Vec<(u16, Method)> {
+        let (bytes, mut found, mut next) = (name.to_le_bytes(), Vec::new(), 0);
+        let finder = memchr::memmem::Finder::new(&bytes);
+        while let Some(offset) = self.methods.get(next * 8 + 4..).and_then(|it| finder.find(it)) {
+            let id = next + offset.div_ceil(8);
+            let method = self.method_items().get(id).map(Method::from);
+            found.extend(method.filter(|it| it.name == name).map(|it| (id as u16, it)));
+            next = id + 1;
+        }
+        found
+    }
+
     pub(super) fn method(&self, id: u16) -> Option<Method> {
         self.method_items().get(usize::from(id)).map(Method::from)
     }

@@ -152,12 +152,11 @@ impl Code {
             let Some(name) = dex.find_string(name.as_bytes()) else { continue };
             // Overloads stand together, and share the answer.
             let mut last = (u32::MAX, false);
-            for (id, method) in dex.methods().enumerate().filter(|(_, method)| method.name == name)
-            {
+            for (id, method) in dex.methods_named(name) {
                 if last.0 != method.owner {
                     last = (method.owner, self.owners(dex, method).any(|o| o == owner.as_bytes()));
                 }
-                found.extend(last.1.then_some((file, id as u16)));
+                found.extend(last.1.then_some((file, id)));
             }
         }
         found.into()

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use bytes::Bytes;
-use sha2::{Digest, Sha256};
 
 use super::Scheme;
 use super::certificate::Certificate;
 use super::crypto::{Hash, Padding, is_signed};
+use super::lockstep::Hasher;
 use crate::apk::archive::Archive;
 use crate::limits::{Limit, LimitExceeded};
 use crate::little_endian::LittleEndian;
@@ -112,20 +112,23 @@ impl Block {
         sha256: &mut Option<String>,
     ) -> Option<Box<[u8]>> {
         let Archive { blob, directory_offset, end_record_offset, .. } = archive;
-        let mut file = sha256.is_none().then(Sha256::new);
+        let mut file = sha256.is_none().then(|| Hasher::new(Hash::Sha256));
         let (mut reader, mut buffer) = (blob.reader(), vec![0; READ_BYTES]);
-        let mut read = |mut len: u64, take: &mut dyn FnMut(&[u8])| {
+        let mut read = |mut len: u64, mut chunk: Option<&mut Hasher>| {
             while len > 0 {
                 let piece = &mut buffer[..len.min(READ_BYTES as u64) as usize];
                 reader.read_exact(piece).ok()?;
-                file.iter_mut().for_each(|file| file.update(&*piece));
-                take(piece);
+                match (file.as_mut(), chunk.as_deref_mut()) {
+                    (Some(file), Some(chunk)) => file.update_beside(chunk, piece),
+                    (Some(only), None) | (None, Some(only)) => only.update(piece),
+                    (None, None) => {}
+                }
                 len -= piece.len() as u64;
             }
             Some(())
         };
         let start_chunk = |len: u64| {
-            let mut hasher = hash.hasher();
+            let mut hasher = Hasher::new(hash);
             hasher.update(&[0xa5]);
             hasher.update(&(len as u32).to_le_bytes());
             hasher
@@ -137,13 +140,14 @@ impl Block {
             for start in (0..len).step_by(CHUNK_BYTES as usize) {
                 let len = CHUNK_BYTES.min(len - start);
                 let mut chunk = start_chunk(len);
-                read(len, &mut |piece| chunk.update(piece))?;
+                read(len, Some(&mut chunk))?;
                 digests.push(chunk.finalize());
             }
-            read(unsigned, &mut |_| {})?;
+            read(unsigned, None)?;
         }
         let mut end_record = Vec::new();
-        read(blob.len() - end_record_offset, &mut |piece| end_record.extend(piece))?;
+        reader.read_to_end(&mut end_record).ok()?;
+        file.iter_mut().for_each(|file| file.update(&end_record));
         // The signer saw the directory where the block now stands.
         let signed_offset = u32::try_from(self.offset).ok()?.to_le_bytes();
         end_record.get_mut(16..20)?.copy_from_slice(&signed_offset);

@@ -4,6 +4,7 @@ mod block;
 mod certificate;
 mod crypto;
 mod jar;
+mod lockstep;
 mod verification;
 
 use std::collections::{BTreeMap, BTreeSet};
