@@ -104,6 +104,11 @@ impl ApkFacts {
         })
     }
 
+    /// The class or library by which a commercial packer starts the app.
+    pub(crate) fn packer_stub(&self) -> Option<String> {
+        packers::stub(&self.manifest, &self.parts)
+    }
+
     /// The roles that are declared for a class that is in no DEX file, each with one such class.
     pub(crate) fn absent_roles(&self) -> Vec<(ComponentRole, &str)> {
         packers::absent_roles(&self.manifest, &self.code)

@@ -4,9 +4,13 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
+use super::archive::Entry;
 use super::code::Code;
 use super::manifest::{Component, ComponentKind, ComponentRole, Manifest};
 use super::part::Part;
+
+/// A library that decrypts and loads an app is larger.
+const LEAST_LIBRARY_BYTES: u64 = 32 << 10;
 
 /// A commercial packer's traces.
 struct Packer {
@@ -55,20 +59,32 @@ pub(crate) const PACKER_NAMES: [&str; PACKERS.len()] = {
 
 /// The packer that wrapped the app, and the trace that shows it.
 pub(super) fn packer(manifest: &Manifest, parts: &[Part]) -> Option<(&'static str, String)> {
-    let by_class = manifest.application_class.as_ref().and_then(|class| {
-        let packer = PACKERS
-            .iter()
-            .find(|packer| packer.classes.iter().any(|start| class.starts_with(start)));
-        Some((packer?.name, class.clone()))
-    });
-    by_class.or_else(|| {
-        let archives = parts.iter().map(|part| &part.archive);
-        archives.flat_map(|zip| zip.under(b"assets/").chain(zip.under(b"lib/"))).find_map(|entry| {
-            let file = entry.name.rsplit(|&byte| byte == b'/').next()?;
-            let is_trace = |start: &&str| file.starts_with(start.as_bytes());
-            let packer = PACKERS.iter().find(|packer| packer.files.iter().any(is_trace))?;
-            Some((packer.name, entry.display_name().into_owned()))
-        })
+    let by_file = || files(parts).next().map(|(packer, file)| (packer, file.display_name().into()));
+    by_class(manifest).or_else(by_file).map(|(packer, trace)| (packer.name, trace))
+}
+
+/// What starts a packed app: the packer's class or, if that has no fixed name, its library.
+pub(super) fn stub(manifest: &Manifest, parts: &[Part]) -> Option<String> {
+    by_class(manifest).map(|(_, class)| class).or_else(|| {
+        let (_, library) = files(parts)
+            .find(|(packer, file)| packer.classes.is_empty() && file.size >= LEAST_LIBRARY_BYTES)?;
+        Some(library.display_name().into())
+    })
+}
+
+fn by_class(manifest: &Manifest) -> Option<(&'static Packer, String)> {
+    let class = manifest.application_class.as_ref()?;
+    let packer = PACKERS.iter().find(|it| it.classes.iter().any(|start| class.starts_with(start)));
+    Some((packer?, class.clone()))
+}
+
+/// The files that are named like a packer's.
+fn files(parts: &[Part]) -> impl Iterator<Item = (&'static Packer, &Entry)> {
+    let archives = parts.iter().map(|part| &part.archive);
+    archives.flat_map(|zip| zip.under(b"assets/").chain(zip.under(b"lib/"))).filter_map(|entry| {
+        let file = entry.name.rsplit(|&byte| byte == b'/').next()?;
+        let is_trace = |start: &&str| file.starts_with(start.as_bytes());
+        Some((PACKERS.iter().find(|packer| packer.files.iter().any(is_trace))?, entry))
     })
 }
 

@@ -5,10 +5,10 @@
 //!
 //! | Verdict | When |
 //! |---|---|
-//! | `malware` | A strong finding; four signs, of which one is a view; or a user's model past its second threshold |
+//! | `malware` | A strong finding; four signs that include a user's model, or the manifest and a false name; or a user's model past its second threshold |
 //! | `suspicious` | Two signs, or a view as the only sign |
 //!
-//! The manifest alone never makes `malware`, since remote-control and backup tools declare the same.
+//! Capabilities do not add up to `malware`, since phone companions and management tools have them all.
 
 use super::{Decision, MALICIOUS_FROM, SUSPICIOUS_FROM, on_record_scale};
 use crate::model::{AppScore, View};
@@ -16,6 +16,8 @@ use crate::record::{Finding, Strength, Verdict};
 
 const SIGNS_OF_SUSPICIOUS: usize = 2;
 const SIGNS_OF_MALWARE: usize = 4;
+/// The findings that an app shows its user a false name.
+const FALSE_NAMES: [&str; 3] = ["borrowed-brand", "look-alike-label", "poses-as-system"];
 
 /// The part of a verdict's band that its scores fill, which keeps them out of the next band.
 const BAND_FILLED: f64 = 0.99;
@@ -33,8 +35,10 @@ pub(super) fn decide(findings: &[Finding], scores: &[AppScore]) -> Decision {
     let flagging = [manifest, custom].iter().filter(|&&view| view >= SUSPICIOUS_FROM).count();
     let signs = count(Strength::Medium) + flagging;
 
+    let has_false_name = against.clone().any(|finding| FALSE_NAMES.contains(&&*finding.id));
+    let signs_add_up = custom >= SUSPICIOUS_FROM || (manifest >= SUSPICIOUS_FROM && has_false_name);
     let is_malware = count(Strength::Strong) > 0
-        || (signs >= SIGNS_OF_MALWARE && flagging > 0)
+        || (signs >= SIGNS_OF_MALWARE && signs_add_up)
         || custom >= MALICIOUS_FROM;
     let is_suspicious = signs >= SIGNS_OF_SUSPICIOUS || flagging > 0;
     let (from, to) = match (is_malware, is_suspicious) {
@@ -68,7 +72,11 @@ mod tests {
 
     /// The scores are those of the manifest model and a user's model.
     fn judge(strengths: &[Strength], scores: &[f64]) -> Decision {
-        let finding = |&strength| Finding::new("", "", strength, Verdict::Malware, Vec::new());
+        judge_as("", strengths, scores)
+    }
+
+    fn judge_as(id: &str, strengths: &[Strength], scores: &[f64]) -> Decision {
+        let finding = |&strength| Finding::new(id, "", strength, Verdict::Malware, Vec::new());
         let thresholds = Thresholds { suspicious: 0.8, malicious: 0.9 };
         let model = |(view, &score)| AppScore {
             view,
@@ -83,7 +91,7 @@ mod tests {
 
     #[test]
     fn the_policy_is_as_its_table_says() {
-        let cases: [(&[Strength], &[f64], Verdict); 10] = [
+        let cases: [(&[Strength], &[f64], Verdict); 11] = [
             (&[Weak, Weak, Weak, Medium], &[LOW], Verdict::Benign),
             (&[], &[RAISED], Verdict::Suspicious),
             (&[], &[HIGH], Verdict::Suspicious),
@@ -92,12 +100,21 @@ mod tests {
             (&[Medium; 6], &[LOW], Verdict::Suspicious),
             (&[], &[LOW, RAISED], Verdict::Suspicious),
             (&[Strong], &[], Verdict::Malware),
-            (&[Medium; 3], &[RAISED], Verdict::Malware),
+            (&[Medium; 6], &[HIGH], Verdict::Suspicious),
+            (&[Medium; 3], &[LOW, RAISED], Verdict::Malware),
             (&[], &[LOW, HIGH], Verdict::Malware),
         ];
         for (strengths, scores, verdict) in cases {
             assert_eq!(judge(strengths, scores).verdict, verdict, "{strengths:?} {scores:?}");
         }
+    }
+
+    #[test]
+    fn four_signs_with_the_manifest_and_a_false_name_are_malware() {
+        let verdict =
+            |signs, score| judge_as("borrowed-brand", &vec![Medium; signs], &[score]).verdict;
+        assert_eq!(verdict(3, RAISED), Verdict::Malware);
+        assert_eq!([verdict(2, RAISED), verdict(6, LOW)], [Verdict::Suspicious; 2]);
     }
 
     #[test]

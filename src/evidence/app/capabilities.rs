@@ -160,11 +160,23 @@ pub static SOCKET: Capability = calls(&[
 ]);
 pub static SERVER_URL: Capability = string(|text| {
     let schemes: [&[u8]; 4] = [b"http://", b"https://", b"ws://", b"wss://"];
-    let not_servers = ["schemas.", "www.w3.org", "xmlpull.org", "ns.adobe.com", "127.0.0.1"];
     schemes.iter().find_map(|scheme| text.strip_prefix(*scheme)).is_some_and(|rest| {
-        rest.contains(&b'.') && !not_servers.iter().any(|host| rest.starts_with(host.as_bytes()))
+        let host = rest.split(|byte| b"/?#".contains(byte)).next().unwrap_or(rest);
+        let host = host.rsplit(|&byte| byte == b'@').next().unwrap_or(host);
+        let host = host.split(|&byte| byte == b':').next().unwrap_or(host);
+        host.contains(&b'.') && !NOT_SERVERS.iter().any(|known| known.as_bytes() == host)
     })
 });
+/// Hosts of XML namespaces, manuals, store pages and MMS profiles, and the phone itself.
+#[rustfmt::skip]
+const NOT_SERVERS: &[&str] = &[
+    "127.0.0.1", "developer.android.com", "dontkillmyapp.com", "f-droid.org", "github.com", "goo.gle",
+    "issuetracker.google.com", "ns.adobe.com", "play.google.com", "schemas.android.com",
+    "schemas.microsoft.com", "schemas.xmlsoap.org", "www.apache.org", "www.gnu.org", "www.gstatic.com",
+    "www.openstreetmap.org", "www.slf4j.org", "www.w3.org", "xml.apache.org", "xmlpull.org",
+];
+pub static PLAY_PROTECT_SCREEN: Capability =
+    string(|text| text.ends_with(b"security.settings.VerifyAppsSettingsActivity"));
 pub static CHAT_BOT: Capability = string(|text| {
     contains_any(
         text,

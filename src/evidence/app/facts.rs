@@ -206,6 +206,9 @@ const FACTS: &[Fact<AppFact>] = &[
             app.packer.iter().for_each(|(name, trace)| visit(name, Some(trace)));
         },
     ),
+    listed("packer_stub", "The class or library by which a packer starts the app", |app, visit| {
+        each(visit, app.packer_stub());
+    }),
     listed(
         "absent_code",
         "Set when most declared components, or those of several roles, are in no DEX file",

@@ -67,11 +67,14 @@ flows! {
     "background-location": Background, NEAR, [LOCATION];
     "background-camera": Background, NEAR, [CAMERA];
     "background-audio": Background, NEAR, [MICROPHONE];
+    "background-recording": Background, CLOSE, [MICROPHONE];
+    "sms-calls-location-upload": Background, CLOSE, [SMS_STORE, CALL_LOG, LOCATION, NETWORK];
     "background-audio-upload": Background, NEAR, [MICROPHONE, NETWORK];
     "notification-upload": LISTENER, NEAR, [NOTIFICATION_TEXT, NETWORK];
     "notification-upload-and-dismiss": LISTENER, CLOSE, [NOTIFICATION_TEXT, DISMISS_NOTIFICATION, NETWORK];
     "notification-to-chat-bot": LISTENER, NEAR, [NOTIFICATION_TEXT, CHAT_BOT];
     "typed-text-upload": ACCESSIBILITY, NEAR, [TYPED_TEXT, NETWORK];
+    "play-protect-screen": ACCESSIBILITY, CLOSE, [PLAY_PROTECT_SCREEN];
     "screen-upload": Any, NEAR, [SCREEN, NETWORK];
     "web-overlay": Background, CLOSE, [FOREGROUND_APP, ADD_WINDOW, WEB_PAGE];
     "clipboard-swap": Any, CLOSE, [CLIPBOARD_WATCH, CLIPBOARD_WRITE];

@@ -11,6 +11,7 @@ mod quirks;
 mod registry;
 mod rules;
 mod signers;
+mod tools;
 
 use serde_json::Value;
 

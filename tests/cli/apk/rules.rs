@@ -1,4 +1,4 @@
-//! The built-in rules on whole apps: each has one that triggers it, and honest tools stay unflagged.
+//! The built-in rules on whole apps: each has one that triggers it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -28,7 +28,7 @@ fn noise() -> Vec<u8> {
 }
 
 /// The findings that count towards a verdict.
-fn signs(record: &Value) -> Vec<&str> {
+pub fn signs(record: &Value) -> Vec<&str> {
     let findings = record["findings"].as_array().unwrap().iter();
     findings.filter(|it| it["strength"] != "weak").map(|it| it["id"].as_str().unwrap()).collect()
 }
@@ -88,38 +88,5 @@ fn only_a_file_in_no_format_looks_encrypted() {
     let uneven = loader_with(noise().into_iter().map(|byte| byte.max(3)).collect());
     for app in [with_head(b"\x89PNG\r\n\x1a\n"), with_head(b"\xfd7zXZ\0"), uneven] {
         assert!(!finding_ids(&scan(app)).contains(&"encrypted-payload"));
-    }
-}
-
-/// One sign alone leaves an app benign.
-#[test]
-fn tools_that_handle_messages_for_their_user_show_one_sign_at_most() {
-    let permissions =
-        "RECEIVE_SMS READ_SMS SEND_SMS READ_CONTACTS READ_CALL_LOG CAMERA RECORD_AUDIO";
-    let (read, upload) =
-        ("call android.telephony.SmsMessage.createFromPdu", "call java.net.URL.openConnection");
-    let send = "call android.telephony.SmsManager.sendTextMessage";
-    let records =
-        "string content://sms\nstring content://call_log/calls\nstring content://contacts/people
-        call android.content.ContentResolver.query";
-    let write =
-        "call android.content.ContentResolver.insert\ncall android.content.ContentResolver.delete";
-    let main = "class Boot\nclass Main\nstring android.app.role.SMS";
-    for (tool, code) in [
-        (
-            "messenger",
-            format!("{main}\nclass SmsApp\n{read}\n{records}\n{write}\n{send}\n{upload}"),
-        ),
-        ("backup", format!("{main}\nclass SmsApp\nclass Work\n{records}\n{write}\n{upload}")),
-        ("forwarder", format!("{main}\nclass Sms\n{read}\n{send}\n{upload}")),
-        (
-            "finder",
-            format!(
-                "{main}\nclass Sms\n{read}\n{send}\n{upload}\ncall android.location.Location.getLatitude"
-            ),
-        ),
-    ] {
-        let record = scan(Outline::new(permissions, &code).app().build());
-        assert_eq!(signs(&record).len(), 1, "{tool}: {record:#}");
     }
 }

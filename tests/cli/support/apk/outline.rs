@@ -28,6 +28,8 @@ const COMPONENTS: &[(&str, &str, &str, &str, &str)] = &[
 pub struct Outline {
     /// Rules that must be among the findings.
     pub findings: Vec<String>,
+    /// For an honest tool, the findings that count as signs.
+    pub signs: Vec<String>,
     pub label: Option<String>,
     /// Without `android.permission.`, between spaces. Every app has INTERNET.
     pub permissions: String,
