@@ -1,7 +1,7 @@
 //! What a manifest declares that malware has a use for.
 //!
 //! Every [`Trait`] says that something is there, so no permission or component that is added to an
-//! app takes one away. Size, SDK levels, the package name and the signer are no traits.
+//! app takes one away. Size, SDK levels and the signer are no traits, and no package name earns trust.
 
 mod names;
 mod traits;
@@ -15,6 +15,7 @@ const LAUNCHER: &str = "android.intent.category.LAUNCHER";
 
 /// The part of a manifest that both an app and a row of training data give.
 pub struct Declared<'a> {
+    package: &'a str,
     permissions: HashSet<&'a str>,
     /// Only components that listen for something can have a trait.
     components: Vec<EntryPoint<'a>>,
@@ -43,8 +44,9 @@ impl EntryPoint<'_> {
 }
 
 impl<'a> Declared<'a> {
-    /// From the requested permissions and the components.
+    /// From the package name, the requested permissions and the components.
     pub fn new(
+        package: &'a str,
         permissions: &'a [String],
         components: impl Iterator<Item = EntryPoint<'a>>,
     ) -> Self {
@@ -60,6 +62,7 @@ impl<'a> Declared<'a> {
             }
         }
         Self {
+            package,
             permissions: permissions.iter().map(String::as_str).collect(),
             components,
             main_packages,
@@ -77,7 +80,10 @@ impl<'a> Declared<'a> {
             actions: &component.actions,
             categories: &component.categories,
         });
-        manifest.package.as_ref().map(|_| Self::new(&manifest.permissions, components))
+        manifest
+            .package
+            .as_ref()
+            .map(|package| Self::new(package, &manifest.permissions, components))
     }
 
     /// Whether it may use the network, without which it can neither take orders nor send out data.

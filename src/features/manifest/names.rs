@@ -21,6 +21,11 @@ pub fn parent(name: &str) -> &str {
     name.rsplit_once('.').map_or("", |(parent, _)| parent)
 }
 
+/// Whether two names start with the same two parts, which name the publisher.
+pub fn have_one_publisher(first: &str, second: &str) -> bool {
+    first.split('.').take(2).eq(second.split('.').take(2))
+}
+
 fn simple(class: &str) -> &str {
     class.rsplit_once('.').map_or(class, |(_, simple)| simple)
 }

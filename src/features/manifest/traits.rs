@@ -43,9 +43,13 @@ enum Test {
     Named(fn(&str) -> bool),
     /// A privileged component or a launcher activity has.
     NamedOrLauncher(fn(&str) -> bool),
+    /// A launcher activity has another publisher's name than the app.
+    ForeignLauncher,
 }
 
-use Test::{Listens, MainCodeListens, Named, NamedOrLauncher, ObfuscatedWith, Requests};
+use Test::{
+    ForeignLauncher, Listens, MainCodeListens, Named, NamedOrLauncher, ObfuscatedWith, Requests,
+};
 
 const fn known(name: &'static str, meaning: &'static str, test: Test) -> Trait {
     Trait { name, meaning, test }
@@ -94,6 +98,7 @@ static ALL: &[Trait] = &[
     known("template-name", "has a privileged component that keeps a template's name", Named(names::is_from_template)),
     known("random-name", "has a component with a random name", NamedOrLauncher(names::has_random_name)),
     known("random-package", "keeps its code in a package with a random name", NamedOrLauncher(names::has_random_package)),
+    known("renamed-package", "has a package name that is unrelated to its code, as a rebranded copy does", ForeignLauncher),
 ];
 
 impl Trait {
@@ -134,12 +139,15 @@ impl Trait {
             NamedOrLauncher(fits) => {
                 class(&|it| (is_privileged(it) || it.is_launcher()) && fits(it.class))
             }
+            ForeignLauncher => {
+                class(&|it| it.is_launcher() && !names::have_one_publisher(it.class, app.package))
+            }
         }
     }
 
     /// Whether it says what the app can do, and not how it is named.
     pub fn is_capability(&self) -> bool {
-        !matches!(self.test, Named(_) | NamedOrLauncher(_))
+        !matches!(self.test, Named(_) | NamedOrLauncher(_) | ForeignLauncher)
     }
 
     /// Whether `other` says all that this one says, and more.

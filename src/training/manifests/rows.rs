@@ -84,7 +84,7 @@ impl Row {
             actions: &component.actions,
             categories: &component.categories,
         });
-        Declared::new(&self.permissions, components)
+        Declared::new(&self.package, &self.permissions, components)
     }
 
     /// Completes class names as Android does.
