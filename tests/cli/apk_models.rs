@@ -149,14 +149,14 @@ fn nothing_that_is_added_lowers_the_score() {
 }
 
 #[test]
-fn a_package_name_changes_nothing() {
+fn a_vendors_package_name_counts_only_against_unrelated_code() {
     let named = |package: &str| Declared {
         package: package.to_owned(),
         components: vec![("a.b.Main".into(), MAIN), ("a.b.Pelican".into(), SMS_RECEIVED)],
         ..sms_stealer()
     };
     let found = records(&["a.b", "com.whatsapp", "com.android.mms"].map(named), &[]);
-    assert!(found.iter().all(|record| record["models"] == found[0]["models"]));
+    assert!(score(&found[1]) > score(&found[0]) && found[1]["models"] == found[2]["models"]);
 }
 
 #[test]
@@ -179,6 +179,8 @@ fn old_apps_and_tools_with_one_strong_capability_are_not_flagged() {
             "READ_SMS RECEIVE_SMS SEND_SMS READ_CONTACTS",
             &[(".sms.SmsReceiver", SMS_DELIVER)],
         ),
+        Declared::new("", &[(".InputService", ACCESSIBILITY), (".OnBootReceiver", BOOT)]),
+        Declared::new("RECEIVE_SMS", &[(".SmsReceiver", SMS_RECEIVED), (".BootReceiver", BOOT)]),
     ];
     for record in records(&apps, &[]) {
         assert!(!is_flagged_by_model(&record), "{record:#}");
