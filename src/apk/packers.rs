@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::archive::Entry;
 use super::code::Code;
+use super::entry::Entry;
 use super::manifest::{Component, ComponentKind, ComponentRole, Manifest};
 use super::part::Part;
 
