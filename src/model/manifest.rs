@@ -37,7 +37,7 @@ impl ManifestModel {
         ModelScore { name: name.to_owned(), score, thresholds: self.thresholds, reasons }
     }
 
-    /// What the app can do, then how it is named, each by how far it raised the score.
+    /// Its guarded roles, what else it can do, then how it is named, each by how far it raised the score.
     fn reasons(&self, row: Row, evidence: &[Option<&str>]) -> Vec<String> {
         let mut amounts = vec![0.0; self.traits.len()];
         for moved in self.members.iter().flat_map(|member| member.contributions(row)) {
@@ -45,9 +45,11 @@ impl ManifestModel {
         }
         let mut raising: Vec<_> = (self.traits.iter().zip(evidence).zip(amounts))
             .filter_map(|((known, evidence), amount)| Some((known, (*evidence)?, amount)))
-            .filter(|&(.., amount)| amount > 0.0)
+            .filter(|&(known, _, amount)| amount > 0.0 || known.is_guarded_role())
             .collect();
         raising.sort_by(|a, b| b.2.total_cmp(&a.2));
+        // Honest tools hold these roles too, so they weigh little, yet an analyst must see them.
+        raising.sort_by_key(|(known, ..)| !known.is_guarded_role());
         let held: Vec<_> = raising.iter().map(|&(known, ..)| known).collect();
         raising.retain(|(known, ..)| !held.iter().any(|other| known.is_implied_by(other)));
         let (capabilities, names): (Vec<_>, Vec<_>) =

@@ -150,6 +150,11 @@ impl Trait {
         !matches!(self.test, Named(_) | NamedOrLauncher(_) | ForeignLauncher)
     }
 
+    /// Whether it is a role that Android guards, such as that of an accessibility service.
+    pub fn is_guarded_role(&self) -> bool {
+        matches!(self.test, Listens(_) | MainCodeListens(ACCESSIBILITY | NOTIFICATIONS))
+    }
+
     /// Whether `other` says all that this one says, and more.
     pub fn is_implied_by(&self, other: &Self) -> bool {
         matches!((&self.test, &other.test), (Listens(a), MainCodeListens(b)) if a == b)
