@@ -1,6 +1,7 @@
 //! What the mail models see of a message: its stemmed terms, its signals, and who takes part in it.
 
 mod parties;
+mod stretch;
 mod terms;
 mod vocabulary;
 

@@ -5,15 +5,10 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::stretch::{Stretch, scales};
 use super::terms::{Term, Terms};
 
-/// Keeps the few words of a short note from counting as much as a letter.
-const LENGTH_FLOOR: f32 = 30.0;
-/// A longer text meets a theme's phrases by chance, so each counts for less.
-const SHORT_TEXT_TERMS: f32 = 90.0;
 const MOST_PHRASES_OF_A_THEME: usize = 5;
-/// Fewer terms than this are little more than a subject, and no text is cut so short.
-const SHORTEST_START: usize = 20;
 
 /// Phrases that are about one thing.
 #[derive(Debug, Clone)]
@@ -133,10 +128,10 @@ impl Vocabulary {
     /// Values shrink with the length of the whole text and not of the known terms alone, so a few
     /// stray terms in a foreign language weigh little.
     pub fn read(&self, terms: &Terms) -> Reading {
-        self.up_to(terms.0.len(), self.find(terms))
+        self.within(Stretch::whole(terms.0.len()), self.find(terms))
     }
 
-    /// Finds the features of that start of a message which `weights` score highest.
+    /// Finds the features of that stretch of a message which `weights` score highest.
     pub fn read_to_peak(&self, terms: &Terms, weights: &[f32]) -> Reading {
         let matches = self.find(terms);
         // What each term adds to the sums of terms and of themes, before those are scaled.
@@ -153,16 +148,7 @@ impl Vocabulary {
                 gains[met.place.end - 1][1] += weights[self.terms.len() + met.theme as usize];
             }
         }
-        let (mut sums, mut peak) = ([0.0; 2], (f32::MIN, gains.len()));
-        for (length, gain) in (1..).zip(gains) {
-            sums = [sums[0] + gain[0], sums[1] + gain[1]];
-            let [of_terms, of_themes] = scales(length);
-            let score = sums[0] * of_terms + sums[1] * of_themes;
-            if length >= SHORTEST_START && score > peak.0 {
-                peak = (score, length);
-            }
-        }
-        self.up_to(peak.1, matches)
+        self.within(Stretch::worst(&gains), matches)
     }
 
     fn find(&self, Terms(terms): &Terms) -> Matches {
@@ -193,10 +179,10 @@ impl Vocabulary {
         Matches { terms: known, phrases }
     }
 
-    fn up_to(&self, length: usize, Matches { mut terms, mut phrases }: Matches) -> Reading {
-        terms.retain(|&(_, at)| (at as usize) < length);
-        phrases.retain(|met| met.place.end <= length);
-        let [term_scale, theme_scale] = scales(length);
+    fn within(&self, stretch: Stretch, Matches { mut terms, mut phrases }: Matches) -> Reading {
+        terms.retain(|&(_, at)| stretch.holds(at as usize));
+        phrases.retain(|met| stretch.holds(met.place.end - 1));
+        let [term_scale, theme_scale] = scales(stretch.length());
         let of_terms = terms.chunk_by(|a, b| a.0 == b.0).map(|repeats| {
             let number = repeats[0].0;
             (number, saturated(repeats.len()) * self.terms[number as usize].1 * term_scale)
@@ -230,10 +216,4 @@ impl Vocabulary {
 /// How much a term counts that a text holds so many times.
 fn saturated(count: usize) -> f32 {
     2.0 * count as f32 / (count as f32 + 1.0)
-}
-
-/// What the values of terms and of themes are multiplied by in a text of so many terms.
-fn scales(length: usize) -> [f32; 2] {
-    let length = length as f32;
-    [(length + LENGTH_FLOOR).sqrt().recip(), (SHORT_TEXT_TERMS / length).sqrt().min(1.0)]
 }

@@ -26,7 +26,7 @@ pub(crate) struct TextModel {
 #[derive(Clone, Copy)]
 pub(super) enum Extent {
     Whole,
-    /// From its start to where the score is highest, so that no filler after that can lower it.
+    /// Its subject and the stretch that scores highest, so that filler around that cannot lower it.
     UpToPeak,
 }
 
