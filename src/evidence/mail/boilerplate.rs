@@ -22,11 +22,10 @@ const LONGEST_SENTENCE: usize = 400;
 
 const SUBJECT_TAGS: [&str; 6] =
     ["[external]", "[ext]", "[extern]", "[externe]", "*external*", "external:"];
-const LINK_PATHS: [&str; 8] = [
+/// A list's pages may be on any host.
+const LIST_FOLDERS: [&str; 3] = ["listinfo", "mailman", "postorius"];
+const STAMP_LINKS: [&str; 5] = [
     "aka.ms/LearnAboutSenderIdentification",
-    "/listinfo/",
-    "/mailman/",
-    "/postorius/",
     "groups.google.com/d/",
     "vger.kernel.org/majordomo",
     "www.avast.com/",
@@ -79,7 +78,11 @@ pub(super) fn without_tag(text: &str) -> &str {
 pub(super) fn is_added_link(link: &Link) -> bool {
     let is_bare =
         link.text.is_empty() || link.text.contains('/') || link.text.starts_with("learn why");
-    is_bare && link.place.is_none() && LINK_PATHS.iter().any(|path| link.url.contains(path))
+    let place = link.url.split_once("://").map_or(&*link.url, |(_, place)| place);
+    is_bare
+        && link.place.is_none()
+        && (STAMP_LINKS.iter().any(|start| place.starts_with(start))
+            || place.split('/').skip(1).any(|folder| LIST_FOLDERS.contains(&folder)))
 }
 
 impl Wording {

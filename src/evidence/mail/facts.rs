@@ -151,7 +151,7 @@ facts! {
     ForeignHost "foreign_link_host" "The hosts of links that leave the sender's domain"
         => it.links.foreign().map(|site| site.host);
     UnknownHost "unknown_link_host" "The hosts of links that lead to no established site, mail service or social network"
-        => it.links.sites.iter().filter(|site| site.is_unknown()).map(|site| site.host);
+        => it.links.sites.iter().chain(&it.links.added_sites).filter(|site| site.is_unknown()).map(|site| site.host);
     FreeHost "rented_link_host" "The hosts of links to free hosting outside the sender's domain"
         => it.links.foreign().filter(|site| site.is_free_hosting()).map(|site| site.host);
     LinkDisguise "link_disguise" "How a link hides its host" of DISGUISES

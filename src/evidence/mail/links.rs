@@ -20,6 +20,7 @@ const TRACKER_PATHS: &[&str] = &[
     "/ls/click?", "/wf/click?", "/uni/ls/click?", "/ss/c/", "/uni/ss/c/", "/f/a/", "/CL0/", "/L0/",
     "/c/eJ", "/e/c/", "/?qs=", "/track/click", "/pub/cc?", "/pub/acc?", "/r/?id=", "/e3t/Ctc/",
     "/mk/cl/", "/tr/cl/", "/lt.php?", "/u/click?", "/s/c/", "/u/nrd.php?", "/lnk/", "/_t/c/",
+    "/l/01",
 ];
 
 /// The links to one host.
@@ -31,6 +32,8 @@ pub(super) struct Site<'a> {
     pub owner: Owner,
     /// The host is outside the sender's domain, and its brand's.
     pub is_foreign: bool,
+    /// Its links are written as those of banners and footers are.
+    is_added: bool,
     /// The domain is established, and what the host serves is its owner's.
     pub is_established: bool,
     pub first: &'a Link,
@@ -53,7 +56,9 @@ pub(super) struct Links<'a> {
     pub all: Vec<&'a Link>,
     /// Ordered by domain, and without the links of banners and footers.
     pub sites: Vec<Site<'a>>,
-    /// How many links those have, and how many are the sender's.
+    /// Those of banners and footers. A lure can write its link that way, so rules on lures see them.
+    pub added_sites: Vec<Site<'a>>,
+    /// How many links `sites` have, and how many are the sender's.
     pub total: usize,
     pub own: usize,
     /// A mail service signed the message, takes its bounces or counts its clicks.
@@ -62,8 +67,8 @@ pub(super) struct Links<'a> {
     pub lead_elsewhere: bool,
     /// They do so, but mostly to the site that the sender's name promises.
     pub match_name: bool,
-    /// A few links lead into the sender's own unknown domain and to no known site, with no mail service
-    /// in between. So do the campaigns of throwaway domains, and the notices of small sites.
+    /// A few links lead, most of them into the sender's own unknown domain, with no mail service in
+    /// between. So do the campaigns of throwaway domains, and the notices of small sites.
     pub are_self_hosted: bool,
     /// They do so, and their paths are bare tokens where a site's would be words.
     pub are_opaque: bool,
@@ -73,7 +78,9 @@ impl<'a> Links<'a> {
     pub fn of(mail: &'a MailFacts, sender: &Sender, organisation: Option<&Organisation>) -> Self {
         let is_senders = |link: &&Link| !organisation.is_some_and(|ours| ours.is_banner_link(link));
         let all: Vec<_> = mail.links.iter().filter(is_senders).collect();
-        let mut links = Self { sites: sites(&all, sender), all, ..Self::default() };
+        let mut sites = sites(&all, sender);
+        let added_sites = sites.extract_if(.., |site| site.is_added).collect();
+        let mut links = Self { all, sites, added_sites, ..Self::default() };
         (links.total, links.own) =
             (links.count(|_| true), links.count(|it| it.owner == Owner::Sender));
         let carriers = || mail.dkim_domains.iter().chain(&mail.bounce_domain);
@@ -112,7 +119,8 @@ impl<'a> Links<'a> {
             && !(sender.is_established || sender.is_institution || links.use_mail_service)
             && links.total < if is_named { MANY_LINKS } else { 2 * MANY_LINKS }
             && links.own * 2 > links.total
-            && links.sites.iter().all(Site::is_unknown)
+            // A link to a known site is free to add, so it explains only a sender that names itself.
+            && (!is_named || links.sites.iter().all(Site::is_unknown))
             && deep().next().is_some();
         links.are_opaque = links.are_self_hosted && deep().all(is_opaque);
         links
@@ -215,11 +223,21 @@ fn sites<'a>(links: &[&'a Link], sender: &Sender) -> Vec<Site<'a>> {
             matches!(reputation, Reputation::Established | Reputation::Institution)
                 && !listing.has_any(List::SHARED);
         let links = run.len();
-        let site = Site { host, domain, listing, owner, is_foreign, is_established, first, links };
         let is_added = run.iter().all(|it| is_added_link(it.1))
-            && owner != Owner::Nobody
-            && !site.is_anonymous();
-        (!is_added).then_some(site)
+            && !matches!(owner, Owner::Nobody | Owner::Sender);
+        let mut site = Site {
+            host,
+            domain,
+            listing,
+            owner,
+            is_foreign,
+            is_added,
+            is_established,
+            first,
+            links,
+        };
+        site.is_added &= !site.is_anonymous();
+        site
     };
-    places.chunk_by(|a, b| a.0 == b.0).filter_map(site).collect()
+    places.chunk_by(|a, b| a.0 == b.0).map(site).collect()
 }

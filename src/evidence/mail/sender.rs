@@ -48,6 +48,8 @@ pub(super) struct Sender<'a> {
     pub name_matches_domain: bool,
     /// The name matches the local part or the subdomain, and not the domain.
     pub name_matches_address: bool,
+    /// An authenticated service writes under a customer's name, and replies go to that name's address.
+    pub writes_for_customer: bool,
     pub is_named_in_text: bool,
     /// An organisation signs its HTML mail with links, but this text never names the domain.
     pub is_unnamed_in_text: bool,
@@ -83,6 +85,7 @@ impl<'a> Sender<'a> {
         if sender.is_known {
             sender.compare_name(mail, &content.text);
             sender.compare_route(mail);
+            sender.writes_for_customer = sender.replies_to_named_customer();
         }
         sender
     }
@@ -124,17 +127,21 @@ impl<'a> Sender<'a> {
 
     fn compare_name(&mut self, mail: &MailFacts, text: &str) {
         let label = label(self.domain);
-        self.is_named_in_text = self.owns_domain && spelling::text_names(text, label);
+        self.spelt_name = Name::of(&self.name).filter(|_| self.name != self.address);
+        if let Some(name) = &self.spelt_name {
+            self.name_matches_domain = self.owns_domain && name.is_spelt_by(label);
+            self.name_matches_address = !self.name_matches_domain
+                && [self.local_part, self.subdomain()].iter().any(|part| name.is_spelt_by(part));
+        }
+        // The shop at `getfern.example` signs as Fern.
+        self.is_named_in_text = self.owns_domain
+            && (spelling::text_names(text, label)
+                || (self.name_matches_domain && text.contains(&self.name)));
         self.is_unnamed_in_text = self.owns_domain
             && !self.is_named_in_text
             && !self.is_conversing
             && mail.is_html
             && !mail.links.is_empty();
-        self.spelt_name = Name::of(&self.name).filter(|_| self.name != self.address);
-        let Some(name) = &self.spelt_name else { return };
-        self.name_matches_domain = self.owns_domain && name.is_spelt_by(label);
-        self.name_matches_address = !self.name_matches_domain
-            && [self.local_part, self.subdomain()].iter().any(|part| name.is_spelt_by(part));
     }
 
     fn compare_route(&mut self, mail: &'a MailFacts) {
@@ -154,6 +161,22 @@ impl<'a> Sender<'a> {
         });
     }
 
+    fn replies_to_named_customer(&self) -> bool {
+        let (Some(to), Some(name)) = (self.reply_elsewhere, &self.spelt_name) else { return false };
+        let is_mail_service = self.listing.has(List::MailServices);
+        let is_named = match to.address.split_once('@') {
+            // A small shop without a domain sends under its mail service's.
+            Some((mailbox, _)) if to.is_free_mail => is_mail_service && name.is_spelt_by(mailbox),
+            _ => (is_mail_service || self.is_established) && name.is_spelt_by(label(to.domain)),
+        };
+        is_named && self.authentication == Outcome::Pass && !self.is_via()
+    }
+
+    /// Whether the name says that a service passes on somebody's words.
+    pub fn is_via(&self) -> bool {
+        spelling::words(&self.name).any(|word| word == "via") || self.name.contains("on behalf of")
+    }
+
     pub fn subdomain(&self) -> &'a str {
         hosts::subdomain(self.host, self.domain)
     }
@@ -163,6 +186,7 @@ impl<'a> Sender<'a> {
         let agrees = self.name_matches_domain || self.name_matches_address || self.is_named_in_text;
         self.spelt_name.is_some()
             && !agrees
+            && !self.writes_for_customer
             && !self.listing.has(List::MailServices)
             && !self.is_conversing
     }

@@ -110,17 +110,17 @@ signals! {
     LinksElsewhere 0.5 "no link leads to the sender's domain" if links.lead_elsewhere;
     NothingAgrees 1.2 "HTML mail whose display name, text and links all differ from its domain"
         if mail.is_html && sender.is_name_unrelated() && links.lead_elsewhere && !links.match_name;
-    BorrowedName 1.1 "HTML mail whose display name and text both ignore its domain"
+    BorrowedName 1.1 "bulk mail whose display name and text both ignore its domain"
         if is_unnamed_campaign(mail, sender, links);
     Consistent 0.0 "display name, domain and DKIM signature or links all agree"
         if sender.name_matches_domain && sender.is_named_in_text
             && ((sender.is_dkim_aligned && !links.lead_elsewhere)
                 || (links.own > 0 && sender.is_return_path_aligned));
     RepliesElsewhere 0.4 "the Reply-To is in another domain"
-        if sender.is_direct() && sender.reply_elsewhere
+        if sender.is_direct() && !sender.writes_for_customer && sender.reply_elsewhere
             .is_some_and(|it| !it.is_free_mail && sender.is_unrelated_to(it.domain));
     RepliesToFreeMail 1.8 "the Reply-To is a different, free mail address"
-        if sender.reply_elsewhere.is_some_and(|it| it.is_free_mail);
+        if sender.reply_elsewhere.is_some_and(|it| it.is_free_mail) && !sender.writes_for_customer;
 
     // The sender's address and name.
     FreeMailSender 0.4 "sent from free mail"
@@ -213,9 +213,12 @@ fn is_unnamed_campaign(mail: &MailFacts, sender: &Sender, links: &Links) -> bool
     // A person may send one plain link to the firm's site without signing.
     let is_mass_mail =
         mail.images + mail.hidden_chars > 0 || mail.has_unsubscribe || links.total > 1;
+    // Plain text spells out its links, which is not naming their domain.
+    let is_unnamed =
+        sender.is_unnamed_in_text || (!mail.is_html && is_mass_mail && links.are_opaque);
     links.are_self_hosted
         && (is_mass_mail || links.are_opaque || links.are_unencrypted())
-        && sender.is_unnamed_in_text
+        && is_unnamed
         && sender.spelt_name.is_some()
         && !sender.name_matches_domain
 }

@@ -5,7 +5,7 @@
 //! like spam.
 
 use super::impersonation::Impersonation;
-use super::links::{Links, MANY_LINKS, Owner};
+use super::links::{Links, MANY_LINKS, Owner, Site};
 use super::sender::Sender;
 use super::spelling::looks_random;
 use crate::evidence::hosts::{self, List, label};
@@ -36,12 +36,17 @@ impl Trust {
             return Self::default();
         }
         // Shared files, invoices and invitations come from real services, in anybody's words.
-        let is_relayed = sender.name.contains("via ")
+        let is_relayed = sender.is_via()
             || sender.reply_elsewhere.is_some_and(|to| {
                 to.is_free_mail
                     || (sender.is_unrelated_to(to.domain) && !hosts::is_listed(to.domain))
             });
-        let is_proven = sender.authentication == Outcome::Pass && !is_relayed;
+        // So do forms, help desks and stolen accounts, and then the link is the stranger's.
+        let leads_to_stranger = links.lead_elsewhere
+            && links.total <= 2
+            && !(links.match_name || links.use_mail_service)
+            && links.sites.iter().all(Site::is_unknown);
+        let is_proven = sender.authentication == Outcome::Pass && !is_relayed && !leads_to_stranger;
         let is_sent_by_service = links.use_mail_service && !sender.is_free_mail;
         Self {
             is_established: is_proven && sender.is_established,
@@ -67,6 +72,7 @@ fn leads_only_to_named_site(mail: &MailFacts, sender: &Sender, links: &Links) ->
 fn is_identified(sender: &Sender, links: &Links, is_sent_by_service: bool) -> bool {
     let is_bulk = is_sent_by_service || links.total >= MANY_LINKS;
     let is_named = sender.name_matches_domain
+        || sender.writes_for_customer
         || (sender.is_named_in_text && (is_bulk || sender.spelt_name.is_none()));
     let is_aligned = sender.authentication == Outcome::Pass
         || sender.is_dkim_aligned
@@ -77,6 +83,10 @@ fn is_identified(sender: &Sender, links: &Links, is_sent_by_service: bool) -> bo
     let is_disposable = sender.is_on_free_hosting
         || looks_random(label(sender.domain)) && !sender.name_matches_domain
         || (sender.listing.has(List::AbusedTlds) && !is_sent_by_service);
-    let leads_home = !links.lead_elsewhere || links.match_name;
+    // No list holds every click tracker, or every service that runs a site's sign-in or billing.
+    let is_delegated = sender.name_matches_domain
+        && sender.authentication == Outcome::Pass
+        && (links.total >= MANY_LINKS || links.sites.iter().all(|site| site.is_established));
+    let leads_home = !links.lead_elsewhere || links.match_name || is_delegated;
     is_named && is_aligned && leads_home && !is_disposable && !links.are_opaque
 }

@@ -257,3 +257,63 @@ fn reasons_quote_telling_words_that_the_message_has() {
         assert!(text.to_lowercase().contains(quote) && !["%", "your"].contains(&quote), "{quote}");
     }
 }
+
+#[test]
+fn filler_before_a_lure_does_not_hide_it() {
+    let filler = "I think the draft agenda for the meeting is attached, let me know. ".repeat(8);
+    let item = judge(&note(&format!("{filler} {INHERITANCE}")));
+    assert!(item["models"][1]["score"].as_f64().unwrap() > 0.99, "{item:#}");
+}
+
+#[test]
+fn a_false_charge_is_phishing_in_a_real_services_invoice() {
+    let charge =
+        "Your Norton plan has been renewed. If you did not authorize this, call 202-555-0142.";
+    let verdict = |from, link| judge(&passed(from, charge, link))["verdict"].clone();
+    assert_eq!(verdict("Billing <books@intuit.com>", "https://www.intuit.com/i"), "phishing");
+    assert_eq!(verdict("Norton <billing@norton.com>", "https://www.norton.com/i"), "benign");
+}
+
+#[test]
+fn an_established_domain_lends_nothing_to_a_tenant_or_a_strangers_link() {
+    let lure = "Your password expires today. Verify your account.";
+    for from in ["Desk <jira@desk.atlassian.net>", "Desk <forms@google.com>"] {
+        let item = judge(&passed(from, lure, "https://login.y.example/"));
+        assert!(!is_established(&item) && item["verdict"] == "phishing", "{item:#}");
+    }
+}
+
+#[test]
+fn a_lures_link_cannot_pass_for_a_footer() {
+    for link in ["https://y.example/mailman/listinfo/a", "https://y.example/?www.avg.com/"] {
+        let item = judge(&note(&format!("Your password expires today. {link}")));
+        assert!(finding_ids(&item).contains(&"sign-in-lure"), "{item:#}");
+    }
+}
+
+#[test]
+fn a_link_to_a_big_site_does_not_clear_a_throwaway_domain() {
+    let offer =
+        passed("Knee Relief <kr@stonebrook.example>", "Look.", "https://stonebrook.example/0k3x");
+    let offer = format!("{offer}<a href=\"https://stonebrook.example/0k4x\">Leave</a>");
+    let item = judge(&format!("{offer}<a href=\"https://www.wikipedia.org/\">.</a>"));
+    assert!(is_flagged(&item), "{item:#}");
+}
+
+#[test]
+fn a_service_may_send_replies_to_the_customer_that_it_names() {
+    let judge = |reply_to, from, text, link| {
+        judge(&format!("Reply-To: {reply_to}\n{}", passed(from, text, link)))
+    };
+    let shop = |reply_to| {
+        let from = "Juniper Goods <store@g.shopifyemail.com>";
+        judge(reply_to, from, "Your order is confirmed.", "https://juniper.example/orders")
+    };
+    let blames_replies = |item: Value| item["models"].to_string().contains("Reply-To");
+    assert!(!blames_replies(shop("junipergoods@gmail.com")));
+    assert!(blames_replies(shop("agent77@gmail.com")));
+
+    let (from, text) = ("Plotwise <billing@stripe.com>", "Please update your payment method.");
+    let item = judge("help@plotwise.example", from, text, "https://billing.stripe.com/p");
+    assert_eq!(item["verdict"], "benign", "{item:#}");
+}
