@@ -43,7 +43,7 @@ fn use_lists(path: &Path, bytes: &[u8]) {
         search.certificate(word);
         search.package(word);
         search.sender(word);
-        search.link(word, None);
+        search.link("link", word);
     }
     assert!(search.findings(Verdict::Phishing).all(|finding| !finding.evidence.is_empty()));
 }
