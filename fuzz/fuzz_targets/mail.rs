@@ -3,9 +3,7 @@
 
 use std::ops::ControlFlow;
 
-use cribble::internals::{
-    Content, Context, Format, HeaderSummary, MailEvidence, Passwords, unpack,
-};
+use cribble::internals::{Background, Content, Context, Format, MailEvidence, Passwords, unpack};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut context = Context::default();
@@ -13,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = unpack(Format::Mbox, mailbox, &Passwords::default(), &mut |child| {
         if let Ok(Content::Blob(message)) = child.content {
             let raw = message.bytes().unwrap();
-            context.add(HeaderSummary::of(&raw, &child.origin, &Default::default()), "");
+            context.add(Background::default().summarise(&raw, &child.origin), "");
             let facts = cribble::mail::read(raw);
             cribble_fuzz::ask_everything(&MailEvidence::new(&facts, &context));
             facts.summary(true);

@@ -104,8 +104,7 @@ pub(super) fn summarise(
     background: &Background,
 ) -> Option<(HeaderSummary, String)> {
     let mime = || container::to_mime_headers(format, stored.bytes().ok()?).ok();
-    let summary =
-        guarded(|| Some(HeaderSummary::of(&mime()?.mime, &place.origin, background))).ok()??;
+    let summary = guarded(|| Some(background.summarise(&mime()?.mime, &place.origin))).ok()??;
     Some((summary, place.address))
 }
 

@@ -20,7 +20,7 @@ pub fn remember(
     history: &mut HistoryDraft,
     mut unread: impl FnMut(Unread),
 ) -> Result<u64, HistoryError> {
-    let (sources, background) = (walk::walk(inputs), history.background());
+    let (sources, background) = (walk::walk(inputs), Background::of_draft(history));
     let mut read = Ok(0);
     let _ = pool::in_order(
         options.threads(),

@@ -71,9 +71,9 @@ enumerated! {
         "known address, not verified" if it.relation.is_written_to && !it.relation.is_correspondent,
         "known address, forged" if it.relation.is_forged,
         "known name on a new address" if it.relation.borrows_name,
-        "colleague" if it.standing.is_colleague,
-        "vendor" if it.standing.is_vendor,
-        "executive's name" if it.standing.borrows_executives_name,
+        "colleague" if it.affiliation.is_colleague,
+        "vendor" if it.affiliation.is_vendor,
+        "executive's name" if it.affiliation.borrows_executives_name,
         "owner replied" if it.relation.owner_replied,
         "mailbox too large for context" if it.relation.is_unknown,
     }

@@ -8,6 +8,9 @@ use unicode_security::MixedScript;
 use super::key::{Key, key};
 use crate::evidence::hosts::{self, split};
 
+/// A correspondent's domain with a shorter name is often one edit from another by chance.
+pub(super) const SHORTEST_EDITED_CONTACT: usize = 5;
+
 /// DNS allows no longer label.
 const LONGEST_LABEL: usize = 63;
 

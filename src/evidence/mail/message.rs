@@ -3,8 +3,9 @@
 use super::content::Content;
 use super::impersonation::Impersonation;
 use super::links::Links;
-use super::mailbox::{Context, Relation};
+use super::mailbox::Context;
 use super::organisation::Affiliation;
+use super::relation::Relation;
 use super::sender::Sender;
 use super::trust::Trust;
 use crate::mail::{MailFacts, Outcome};
@@ -18,7 +19,7 @@ pub struct MailEvidence<'a> {
     pub(super) impersonation: Impersonation,
     pub(super) trust: Trust,
     pub(super) relation: Relation,
-    pub(super) standing: Affiliation,
+    pub(super) affiliation: Affiliation,
 }
 
 /// A text that the reader sees.
@@ -32,7 +33,7 @@ pub(crate) struct Passage<'a> {
 impl<'a> MailEvidence<'a> {
     /// Sets a message against the context of its mailbox.
     pub fn new(mail: &'a MailFacts, context: &Context) -> Self {
-        let (mut relation, standing) = context.relation(mail);
+        let (mut relation, affiliation) = context.relation(mail);
         let organisation = context.organisation();
         let content = Content::of(mail, organisation);
         let sender = Sender::of(mail, &content, &relation);
@@ -46,7 +47,7 @@ impl<'a> MailEvidence<'a> {
         let is_service = sender.brand.is_some() && sender.authentication != Outcome::Fail;
         relation.borrows_name &= !is_service && !sender.is_list_address;
         relation.is_forged &= !sender.is_relayed_by_list;
-        Self { mail, content, sender, links, impersonation, trust, relation, standing }
+        Self { mail, content, sender, links, impersonation, trust, relation, affiliation }
     }
 
     /// What the mailbox says about the sender, for the message's record.

@@ -16,6 +16,7 @@ mod lookalike;
 mod mailbox;
 mod message;
 mod organisation;
+mod relation;
 mod sender;
 mod signal;
 mod spelling;

@@ -2,7 +2,7 @@
 
 use super::brands::{self, Brand};
 use super::content::Content;
-use super::mailbox::Relation;
+use super::relation::Relation;
 use super::spelling::{self, Name, has_swapped_letter, looks_random, related};
 use crate::evidence::domains::Reputation;
 use crate::evidence::hosts::{self, List, Listing, label};

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use super::counts::{Action, Counts, FILED_AS_SENT};
+use super::action::Action;
+use super::counts::{Counts, FILED_AS_SENT};
 use super::header_summary::Time;
 use super::identity::Identity;
 use super::secret::join;
 use super::servers::sender_outcome;
 use crate::evidence::mail::key::Key;
-use crate::evidence::mail::lookalike::Lookalikes;
+use crate::evidence::mail::lookalike::{Lookalikes, SHORTEST_EDITED_CONTACT};
+use crate::evidence::mail::relation::Relation;
 use crate::mail::{MailFacts, Outcome};
 
 /// In a smaller mailbox nearly every sender is new, which says nothing.
@@ -19,9 +21,6 @@ const FEWEST_MESSAGES: u64 = 5;
 /// How many messages make a sender familiar. Where dates do not tell which of two names or domains
 /// is the older, it is also the factor by which the real one must outweigh its look-alike.
 const FAMILIAR: u32 = 3;
-
-/// Shorter domain names are often one edit apart by chance.
-pub(in crate::evidence::mail) const SHORTEST_EDITED_LABEL: usize = 5;
 
 #[derive(Debug)]
 pub(super) struct Contacts {
@@ -72,29 +71,6 @@ impl Weight {
     }
 }
 
-/// What the mailbox says about one message's sender.
-#[derive(Debug, Default)]
-pub(in crate::evidence::mail) struct Relation {
-    /// How the sender authenticated, once it is known whose results to believe.
-    pub authentication: Outcome,
-    /// The message answers one that the owner wrote.
-    pub answers_owner: bool,
-    /// The mailbox was too large to be counted.
-    pub is_unknown: bool,
-    pub is_first_time: bool,
-    /// The owner has written to the sender's address.
-    pub is_written_to: bool,
-    /// As above, and the receiver confirms that the message comes from there.
-    pub is_correspondent: bool,
-    /// The address is familiar, but this message lacks the authentication that it should have.
-    pub is_forged: bool,
-    pub owner_replied: bool,
-    /// The display name is that of someone familiar, who writes from elsewhere.
-    pub borrows_name: bool,
-    /// The domain that the sender's or the `Reply-To` domain imitates, as `imitation for original`.
-    pub imitated_domain: Option<String>,
-}
-
 impl Contacts {
     pub fn of(counts: &Counts) -> Self {
         let owners = owners(counts);
@@ -132,7 +108,8 @@ impl Contacts {
             .map(|(&home, it)| (it.first, Reverse(times(Action::WroteToDomain(home))), &*it.name))
             .partition(|&(_, Reverse(times), _)| times > 0);
         written_to.sort_unstable();
-        let domains = Lookalikes::new(written_to.into_iter().map(|it| it.2), SHORTEST_EDITED_LABEL);
+        let domains =
+            Lookalikes::new(written_to.into_iter().map(|it| it.2), SHORTEST_EDITED_CONTACT);
         // The owner may have answered only the impostor.
         let mut originals = HashMap::<Key, (Time, String)>::default();
         for (first, _, name) in others {

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::action::Action;
 use super::header_summary::{HeaderSummary, Outgoing, Route, Time};
 use super::identity::Identity;
 use super::secret::{Secret, join};
@@ -59,17 +60,6 @@ pub(super) struct Domain {
     /// The only text that is kept: look-alikes are found by its spelling.
     pub name: String,
     pub first: Time,
-}
-
-/// One thing that writing a message did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Action {
-    /// The key is the message's id.
-    Wrote(Key),
-    WroteTo(Key),
-    WroteToDomain(Key),
-    /// The key joins the id of the message answered and the address that the answer went to.
-    Answered(Key),
 }
 
 impl Counts {

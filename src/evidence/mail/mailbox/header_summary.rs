@@ -2,14 +2,14 @@
 
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use super::background::Background;
-use super::history::HistoryQuery;
+use super::action::Action;
 use super::identity::Identity;
+use super::secret::{Secret, join};
 use super::thread::ReplyLink;
 use crate::evidence::mail::key::Key;
 use crate::mail::folder::Folder;
 use crate::mail::header::{self, Field, Headers};
-use crate::mail::{Authentication, Outcome, encoding};
+use crate::mail::{Address, Authentication, Outcome, encoding};
 use crate::record::Origin;
 
 /// A message to more people than this is a circular, and says little about those further down.
@@ -85,9 +85,7 @@ pub(super) struct Outgoing {
 }
 
 impl HeaderSummary {
-    /// Reads the headers of a message in Internet Message Format that lies at `origin`.
-    pub fn of(raw: &[u8], origin: &Origin, background: &Background) -> Self {
-        let secret = background.secret();
+    pub(super) fn of(raw: &[u8], origin: &Origin, secret: Secret, has_history: bool) -> Self {
         let key = |text: &str| secret.key(text);
         let converted = header::with_line_feeds(raw);
         let headers = Headers::of_message(converted.as_deref().unwrap_or(raw));
@@ -128,9 +126,49 @@ impl HeaderSummary {
                     .collect(),
             }),
         };
-        summary.history_query =
-            background.history.is_some().then(|| HistoryQuery::of(&headers, &summary, secret));
+        summary.history_query = has_history.then(|| HistoryQuery::of(&headers, &summary, secret));
         summary
+    }
+}
+
+/// What one message asks of a history, beside what its summary says.
+#[derive(Debug, Clone)]
+pub(super) struct HistoryQuery {
+    /// The same for one delivery of a message, in whatever export and under whatever labels.
+    pub fingerprint: Key,
+    /// Whether the owner wrote what it answers, and whether the owner answered it.
+    pub actions: Vec<Action>,
+    /// Those of `From` and `Reply-To`.
+    pub domains: Vec<String>,
+}
+
+impl HistoryQuery {
+    fn of(headers: &Headers<'_>, summary: &HeaderSummary, secret: Secret) -> Self {
+        let first_id = |field| headers.ids(field).next();
+        let id = first_id(Field::MessageId).map(|id| secret.key(id));
+        let parties: Vec<Address> = [Field::From, Field::ReplyTo]
+            .into_iter()
+            .filter_map(|field| headers.addresses(field).next())
+            .collect();
+        let addresses = parties.iter().filter_map(|it| Some(secret.key(it.address.as_ref()?)));
+        let answers = addresses.filter_map(|address| Some(Action::Answered(join(id?, address))));
+        let earlier = headers.ids(Field::References).chain(first_id(Field::InReplyTo));
+
+        // A sender chooses the id, so it takes more than that to pass for a message that is counted.
+        let mut subject = headers.text(Field::Subject).unwrap_or_default();
+        subject.retain(|character| !character.is_whitespace());
+        let marks = [
+            id.unwrap_or_default(),
+            summary.sender.map_or(0, |sender| sender.address),
+            summary.time.0.into(),
+            (summary.route == Route::Sent).into(),
+        ];
+        let marks = marks.into_iter().chain(summary.addressees.iter().copied());
+        Self {
+            fingerprint: marks.fold(secret.key(subject), join),
+            actions: earlier.map(|id| Action::Wrote(secret.key(id))).chain(answers).collect(),
+            domains: parties.into_iter().filter_map(|it| it.domain).collect(),
+        }
     }
 }
 

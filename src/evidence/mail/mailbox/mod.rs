@@ -1,5 +1,6 @@
 //! What a mailbox says about the people in it.
 
+mod action;
 mod background;
 mod contacts;
 mod conversations;
@@ -15,13 +16,13 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::background::Background;
 use self::contacts::Contacts;
-pub(super) use self::contacts::{Relation, SHORTEST_EDITED_LABEL};
 use self::conversations::Conversations;
 use self::counts::Counts;
 pub use self::header_summary::HeaderSummary;
 use self::history::Recall;
 pub use self::history::{History, HistoryDraft, HistoryError};
 use super::organisation::{Affiliation, Organisation};
+use super::relation::Relation;
 use crate::limits::LimitExceeded;
 use crate::mail::MailFacts;
 use crate::record::Unread;
@@ -106,7 +107,8 @@ impl Context {
         let by_gateway =
             self.organisation().filter(|_| may_trust).and_then(|ours| ours.at_gateway(mail));
         let mut relation = self.contacts().relation(&self.counts, mail, by_gateway);
-        let standing = self.organisation().map(|ours| ours.weigh(mail, may_trust, &mut relation));
-        (relation, standing.unwrap_or_default())
+        let affiliation =
+            self.organisation().map(|ours| ours.weigh(mail, may_trust, &mut relation));
+        (relation, affiliation.unwrap_or_default())
     }
 }

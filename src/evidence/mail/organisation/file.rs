@@ -12,8 +12,7 @@ use super::banner::Banner;
 use super::{Executive, Organisation, name_words};
 use crate::blob::Blob;
 use crate::evidence::hosts;
-use crate::evidence::mail::lookalike::Lookalikes;
-use crate::evidence::mail::mailbox::SHORTEST_EDITED_LABEL;
+use crate::evidence::mail::lookalike::{Lookalikes, SHORTEST_EDITED_CONTACT};
 use crate::evidence::party::{Parties, Party};
 use crate::limits::ORGANISATION_SIZE;
 use crate::mail::domain;
@@ -105,7 +104,7 @@ fn parse(text: &str) -> Result<Organisation, Mistake> {
         executives: each(&written.executives, |it| executive(it, !domains.is_empty()))?,
         gateways: each(&written.gateways, gateway)?,
         banners: each(&written.banners, Banner::new)?,
-        lookalikes: Lookalikes::new(imitable.iter().map(String::as_str), SHORTEST_EDITED_LABEL),
+        lookalikes: Lookalikes::new(imitable.iter().map(String::as_str), SHORTEST_EDITED_CONTACT),
         domains: Parties::from_iter(domains),
         vendors: Parties::from_iter(vendors),
     })

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use self::banner::Banner;
 pub use self::file::OrganisationError;
 use super::lookalike::Lookalikes;
-use super::mailbox::Relation;
+use super::relation::Relation;
 use crate::evidence::party::Parties;
 use crate::mail::text::normalise;
 use crate::mail::{Address, Link, MailFacts, Outcome};

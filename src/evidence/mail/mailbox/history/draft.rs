@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::super::background::Background;
 use super::super::counts::Counts;
 use super::super::header_summary::HeaderSummary;
 use super::super::secret::Secret;
-use super::entry::{self, Entry, Row, Topic};
+use super::entry::{Entry, Row, Topic};
+use super::store::store;
 use super::{History, HistoryError, table};
 use crate::limits::HISTORY_ENTRIES;
 
@@ -21,7 +21,7 @@ const COUNTED_AT_ONCE: u64 = 20_000;
 /// A history with the messages that were added to it, in memory until it is written.
 #[derive(Debug)]
 pub struct HistoryDraft {
-    history: Arc<History>,
+    pub(in super::super) history: Arc<History>,
     rows: Vec<Row>,
     /// How many rows there were when those that count the same thing were last added up.
     merged: usize,
@@ -44,11 +44,6 @@ impl HistoryDraft {
             rows.iter().filter(|it| it.entry == Entry::Message).map(|it| it.slot).collect();
         let counts = Counts { secret: history.secret, ..Counts::default() };
         Ok(Self { history: history.into(), merged: rows.len(), rows, messages, counts })
-    }
-
-    /// What to give [`HeaderSummary::of`] for the messages that are to be added.
-    pub fn background(&self) -> Background {
-        Background { history: Some(self.history.clone()), organisation: None }
     }
 
     /// How many messages it holds.
@@ -86,7 +81,7 @@ impl HistoryDraft {
 
     fn store_counts(&mut self) {
         let next = Counts { secret: self.history.secret, ..Counts::default() };
-        entry::store(std::mem::replace(&mut self.counts, next), &mut self.rows);
+        store(std::mem::replace(&mut self.counts, next), &mut self.rows);
     }
 
     fn merge(&mut self) -> Result<(), HistoryError> {

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::super::counts::{Action, Counts};
+use super::super::action::Action;
 use super::super::secret::join;
-use super::sealed;
 use crate::evidence::mail::key::Key;
 
 /// What entries are looked up by.
@@ -50,7 +49,7 @@ pub(super) struct Row {
     pub entry: Entry,
 }
 
-/// One of the [`Counts`]. What tells it from others of its topic comes first, so that sorting puts
+/// One of a mailbox's counts. What tells it from others of its topic comes first, so that sorting puts
 /// those that add up side by side. `first` is in seconds since 1970.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Entry {
@@ -139,39 +138,4 @@ impl Row {
         }
         true
     }
-}
-
-/// Appends all of a mailbox's counts to `rows`.
-pub(super) fn store(counts: Counts, rows: &mut Vec<Row>) {
-    let Counts {
-        secret,
-        messages,
-        senders,
-        names,
-        addressees,
-        sent_from,
-        written,
-        domains,
-        delivered,
-        servers,
-        is_over_limit: _,
-    } = counts;
-    let owners = sent_from.into_iter().map(|address| Entry::Owner { address });
-    let servers = servers.into_iter().map(|(server, messages)| Entry::Server { server, messages });
-    let general = owners.chain(servers).chain([Entry::Totals { messages, delivered }]);
-    rows.extend(general.map(|entry| Topic::Mailbox.holds(entry)));
-    rows.extend(senders.into_iter().map(|(address, it)| {
-        Topic::Sender(address).holds(Entry::Sender { messages: it.messages, verified: it.verified })
-    }));
-    rows.extend(addressees.into_iter().map(|(address, messages)| {
-        Topic::Addressee(address).holds(Entry::Addressee { address, messages })
-    }));
-    rows.extend(names.into_iter().map(|((name, address), it)| {
-        let (home, messages, first) = (it.home, it.messages, it.first.0);
-        Topic::Name(name).holds(Entry::Bearer { address, home, messages, first })
-    }));
-    rows.extend(written.into_iter().map(|((writer, action), times)| {
-        Topic::Action(writer, action).holds(Entry::Written { times })
-    }));
-    domains.values().for_each(|domain| sealed::store(secret, domain, rows));
 }

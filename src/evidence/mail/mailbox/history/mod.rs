@@ -7,6 +7,7 @@ mod draft;
 mod entry;
 mod recall;
 mod sealed;
+mod store;
 mod table;
 
 use std::fs::File;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::draft::HistoryDraft;
 use self::entry::{Entry, Row, Topic};
-pub(super) use self::recall::{HistoryQuery, Recall};
+pub(super) use self::recall::Recall;
 use self::table::Table;
 use super::secret::Secret;
 use crate::blob::Blob;

@@ -4,58 +4,15 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::super::contacts::{SHORTEST_EDITED_LABEL, owners};
-use super::super::counts::{Action, Counts, Domain, FILED_AS_SENT, Named};
-use super::super::header_summary::{HeaderSummary, Route, Time};
-use super::super::secret::{Secret, join};
+use super::super::action::Action;
+use super::super::contacts::owners;
+use super::super::counts::{Counts, Domain, FILED_AS_SENT, Named};
+use super::super::header_summary::{HeaderSummary, HistoryQuery, Time};
 use super::entry::{Entry, Topic};
 use super::{History, HistoryError, sealed};
 use crate::evidence::mail::key::Key;
-use crate::evidence::mail::lookalike::imitates;
+use crate::evidence::mail::lookalike::{SHORTEST_EDITED_CONTACT, imitates};
 use crate::limits::CONTEXT_ENTRIES;
-use crate::mail::Address;
-use crate::mail::header::{Field, Headers};
-
-/// What one message asks of a history, beside what its summary says.
-#[derive(Debug, Clone)]
-pub(in super::super) struct HistoryQuery {
-    /// The same for one delivery of a message, in whatever export and under whatever labels.
-    pub(super) fingerprint: Key,
-    /// Whether the owner wrote what it answers, and whether the owner answered it.
-    actions: Vec<Action>,
-    /// Those of `From` and `Reply-To`.
-    domains: Vec<String>,
-}
-
-impl HistoryQuery {
-    pub fn of(headers: &Headers<'_>, summary: &HeaderSummary, secret: Secret) -> Self {
-        let first_id = |field| headers.ids(field).next();
-        let id = first_id(Field::MessageId).map(|id| secret.key(id));
-        let parties: Vec<Address> = [Field::From, Field::ReplyTo]
-            .into_iter()
-            .filter_map(|field| headers.addresses(field).next())
-            .collect();
-        let addresses = parties.iter().filter_map(|it| Some(secret.key(it.address.as_ref()?)));
-        let answers = addresses.filter_map(|address| Some(Action::Answered(join(id?, address))));
-        let earlier = headers.ids(Field::References).chain(first_id(Field::InReplyTo));
-
-        // A sender chooses the id, so it takes more than that to pass for a message that is counted.
-        let mut subject = headers.text(Field::Subject).unwrap_or_default();
-        subject.retain(|character| !character.is_whitespace());
-        let marks = [
-            id.unwrap_or_default(),
-            summary.sender.map_or(0, |sender| sender.address),
-            summary.time.0.into(),
-            (summary.route == Route::Sent).into(),
-        ];
-        let marks = marks.into_iter().chain(summary.addressees.iter().copied());
-        Self {
-            fingerprint: marks.fold(secret.key(subject), join),
-            actions: earlier.map(|id| Action::Wrote(secret.key(id))).chain(answers).collect(),
-            domains: parties.into_iter().filter_map(|it| it.domain).collect(),
-        }
-    }
-}
 
 /// All that the messages of one mailbox ask.
 #[derive(Debug)]
@@ -197,7 +154,7 @@ impl Recall {
     }
 
     fn lookalikes(&self, domain: &str) -> Result<Vec<Domain>, HistoryError> {
-        let poses_as = |one: &str, other: &str| imitates(one, other, SHORTEST_EDITED_LABEL);
+        let poses_as = |one: &str, other: &str| imitates(one, other, SHORTEST_EDITED_CONTACT);
         let mut near = sealed::near(&self.history, domain)?;
         near.retain(|it| poses_as(domain, &it.name) || poses_as(&it.name, domain));
         Ok(near)

@@ -4,7 +4,6 @@
 //! that a look-alike may share with it holds that seal, masked by the spelling. So a name opens only
 //! to someone who already has it, or a near miss of it.
 
-use super::super::contacts::SHORTEST_EDITED_LABEL;
 use super::super::counts::Domain;
 use super::super::header_summary::Time;
 use super::super::secret::{Secret, join};
@@ -12,7 +11,7 @@ use super::entry::{Entry, Row, Topic};
 use super::{History, HistoryError};
 use crate::evidence::hosts::label;
 use crate::evidence::mail::key::Key;
-use crate::evidence::mail::lookalike::{shape, variants};
+use crate::evidence::mail::lookalike::{SHORTEST_EDITED_CONTACT, shape, variants};
 
 /// Names are padded to a multiple of this, which hides their length.
 const PADDED_BYTES: usize = 16;
@@ -26,7 +25,7 @@ pub(super) fn store(secret: Secret, domain: &Domain, rows: &mut Vec<Row>) {
     rows.push(Topic::Domain(seal).holds(entry));
 
     let shape = shape(label(&domain.name));
-    let kept = if shape.len() >= SHORTEST_EDITED_LABEL { usize::MAX } else { 1 };
+    let kept = if shape.len() >= SHORTEST_EDITED_CONTACT { usize::MAX } else { 1 };
     rows.extend(spellings(secret, &shape).take(kept).map(|spelling| {
         Topic::Spelling(spelling).holds(Entry::Spelling { masked_seal: seal ^ mask(spelling) })
     }));
