@@ -16,6 +16,7 @@ mod pdf;
 mod picture;
 mod remote;
 mod script;
+mod script_file;
 mod shortcut;
 mod table;
 mod target;
@@ -25,7 +26,7 @@ mod windows;
 pub(crate) use analysis::{Contents, Embedded, Input};
 pub(crate) use cache::Cache;
 pub(crate) use likely_passwords::likely_passwords;
-pub(crate) use script::OUTSIDE_BROWSER;
+pub(crate) use script_file::OUTSIDE_BROWSER;
 pub(crate) use table::has_analyser;
 
 use analysis::{Analysis, Failure};

@@ -2,9 +2,9 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Analysis, Failure, Input, markers, markup, text};
+use super::{Analysis, markers, markup};
 use crate::identify;
-use crate::mail::{charset, encoding};
+use crate::mail::encoding;
 
 /// The base64 of the shortest address, `http://a.bc`, is no shorter.
 const SHORTEST_PAYLOAD: usize = 15;
@@ -27,28 +27,6 @@ const REDIRECTS: [&str; 8] = [
     "['location']",
     "window.open(",
 ];
-
-/// The trait of a script that the system runs, with the reader's rights.
-pub(crate) const OUTSIDE_BROWSER: &str = "runs outside a browser";
-
-/// All that Windows Script Host gives a script with which to reach files, programs or the network.
-const HOST_OBJECTS: [&str; 4] = ["ActiveXObject", "WScript", "WSH", "GetObject"];
-
-/// The ways in which JScript gets at an object without spelling its name.
-const INDIRECTIONS: [&str; 5] = ["[", "eval", "Function", "constructor", "\\u"];
-
-/// A script that is a file of its own.
-pub(super) fn analyse(file: &Input, found: &mut Analysis) -> Result<(), Failure> {
-    text::analyse(file, found)?;
-    let source = charset::decode("", file.bytes);
-    if HOST_OBJECTS.iter().any(|name| source.contains(name)) {
-        found.add_trait(OUTSIDE_BROWSER);
-    }
-    if INDIRECTIONS.iter().any(|mark| source.contains(mark)) {
-        return Err("what the script computes is not analysed".into());
-    }
-    Ok(())
-}
 
 /// Adds the addresses that the script sends the reader to, or with `takes_all` every one in it.
 pub(super) fn read(script: &str, takes_all: bool, found: &mut Analysis) {

@@ -22,7 +22,7 @@ fn analyser(format: Format) -> Option<Analyser> {
         Format::OneNote => super::onenote::analyse,
         Format::Calendar | Format::Vcard => super::calendar::analyse,
         Format::Text | Format::FlatOffice => super::text::analyse,
-        Format::Script => super::script::analyse,
+        Format::Script => super::script_file::analyse,
         Format::Lnk => super::shortcut::analyse_link,
         Format::Url => super::shortcut::analyse_text,
         _ => return None,
