@@ -62,7 +62,9 @@ fn assert_round_trip(mail: &str) -> usize {
     for line in run.stdout.lines().filter(|line| line.contains(MATCH)) {
         let record: Record = serde_json::from_str(line).unwrap();
         let mentions = mentions(&record);
-        for name in record.findings.iter().filter_map(|it| it.title.strip_prefix(MATCH)) {
+        // What a message carries has a record of its own, whose finding the carrier only repeats.
+        let own = record.findings.iter().filter(|it| it.id != "carries-flagged-item");
+        for name in own.filter_map(|it| it.title.strip_prefix(MATCH)) {
             let row: usize = name.parse().unwrap();
             matches[row].push(record.path.clone());
             // A long link is cut, maybe within a character.

@@ -198,7 +198,8 @@ fn no_link_is_followed_to_an_outside_attachment() {
 fn a_real_apple_mail_folder_lacks_only_what_is_not_there() {
     let mut command = cribble();
     command.current_dir(data("formats/apple-mail")).args(["scan", "--format", "jsonl", "."]);
-    let items = Run::of(&mut command).items();
+    let mut items = Run::of(&mut command).items();
+    items.retain(|item| item["parent"].is_null());
     let incomplete =
         items.iter().filter(|item| item["complete"] == false).map(|item| &item["path"]);
     let absent = ["./Messages/114893.partial.emlx", "./Messages/114895.partial.emlx"];
