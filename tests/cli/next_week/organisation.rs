@@ -56,6 +56,8 @@ fn an_executives_name_belongs_to_our_domains_and_their_listed_addresses() {
     assert_eq!(notes_on("Zoe Deckhand <zoe@example.net>", "pass"), "");
     let fraud = incoming("m", 1, "Zoe Harbourmaster <boss@example.net>", "pass", NEW_ACCOUNT);
     assert_eq!(judged(&fraud)[1]["verdict"], "phishing");
+    let opener = incoming("m", 1, "Zoe Harbourmaster <zoe991@gmail.com>", "pass", "Good morning.");
+    assert_eq!(judged(&opener)[1]["verdict"], "suspicious");
 }
 
 #[test]
