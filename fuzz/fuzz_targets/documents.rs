@@ -20,7 +20,10 @@ fn compound(paths: &str, content: &[u8]) -> Option<Vec<u8>> {
     if paths.starts_with("/VBA/") {
         file.create_storage("/VBA").ok()?;
     }
-    for path in paths.split(',').filter(|path| path.is_ascii()).take(4) {
+    // The writer panics on a name that the format forbids.
+    let is_valid =
+        |path: &&str| path.is_ascii() && !path.contains([':', '!', '\\']) && path.len() < 32;
+    for path in paths.split(',').filter(is_valid).take(4) {
         file.create_stream(path).ok()?.write_all(content).ok()?;
     }
     Some(file.into_inner().into_inner())
