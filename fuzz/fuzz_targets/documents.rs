@@ -3,16 +3,6 @@
 #![no_main]
 
 use std::io::{Cursor, Write};
-use std::ops::ControlFlow;
-use std::sync::LazyLock;
-
-use cribble::record::Verdict;
-use cribble::scan::{Options, Scanner, Settings};
-
-static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
-    let options = Options { threads: 1.try_into().ok(), ..Options::default() };
-    Scanner::new(Settings { options, ..Settings::default() }).unwrap()
-});
 
 /// Each of the streams holds the same content.
 fn compound(paths: &str, content: &[u8]) -> Option<Vec<u8>> {
@@ -51,8 +41,5 @@ fn message(bytes: &[u8]) -> Option<Vec<u8>> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(message) = message(bytes) else { return };
-    SCANNER.scan(&[cribble_fuzz::as_file(&message)].into_iter().collect(), |record| {
-        assert!(record.complete || record.verdict != Verdict::Benign);
-        ControlFlow::Continue(())
-    });
+    cribble_fuzz::scan(&message);
 });

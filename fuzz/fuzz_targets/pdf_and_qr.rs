@@ -2,17 +2,6 @@
 //! the stream filters and the QR search are reached without a valid file around them.
 #![no_main]
 
-use std::ops::ControlFlow;
-use std::sync::LazyLock;
-
-use cribble::record::Verdict;
-use cribble::scan::{Options, Scanner, Settings};
-
-static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
-    let options = Options { threads: 1.try_into().ok(), ..Options::default() };
-    Scanner::new(Settings { options, ..Settings::default() }).unwrap()
-});
-
 const HEADERS: &[u8] = b"From: a@example.org\nSubject: A\nContent-Transfer-Encoding: binary\n\
     Content-Type: application/octet-stream; name=a\n\n";
 
@@ -37,9 +26,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         file => file.to_vec(),
     };
-    let message = cribble_fuzz::as_file(&[HEADERS, &file].concat());
-    SCANNER.scan(&[message].into_iter().collect(), |record| {
-        assert!(record.complete || record.verdict != Verdict::Benign);
-        ControlFlow::Continue(())
-    });
+    cribble_fuzz::scan(&[HEADERS, &file].concat());
 });

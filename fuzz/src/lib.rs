@@ -1,11 +1,14 @@
 //! What the fuzz targets share.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use cribble::apk::{self, ApkError, ApkFacts};
 use cribble::internals::Facts;
 use cribble::mail::{self, MailFacts};
+use cribble::record::Verdict;
+use cribble::scan::{Options, Scanner, Settings};
 use tempfile::NamedTempFile;
 
 /// The input as a file, for the readers that take a path.
@@ -13,6 +16,19 @@ pub fn as_file(bytes: &[u8]) -> &'static Path {
     static FILE: LazyLock<NamedTempFile> = LazyLock::new(|| NamedTempFile::new().unwrap());
     std::fs::write(FILE.path(), bytes).unwrap();
     FILE.path()
+}
+
+/// Scans the input as a file, and checks the promises that every record makes.
+pub fn scan(bytes: &[u8]) {
+    static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
+        let options = Options { threads: 1.try_into().ok(), ..Options::default() };
+        Scanner::new(Settings { options, ..Settings::default() }).unwrap()
+    });
+    SCANNER.scan(&[as_file(bytes)].into_iter().collect(), |record| {
+        assert!((0.0..=1.0).contains(&record.score));
+        assert!(record.complete || record.verdict != Verdict::Benign);
+        ControlFlow::Continue(())
+    });
 }
 
 /// An app for rules and models to judge.
